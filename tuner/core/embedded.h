@@ -1,0 +1,16 @@
+/* The scripts, templates, migrations and shipped results that the build puts into the program. */
+#ifndef CORE_EMBEDDED_H
+#define CORE_EMBEDDED_H
+
+#include <stddef.h>
+
+typedef struct embedded_file {
+    const char *path;  /* as in the repository: "templates/ptx/wgmma.cuh" */
+    const char *bytes; /* followed by a NUL */
+    size_t length;
+} embedded_file;
+
+/* Sorted by path, and ended by an entry whose path is NULL. */
+extern const embedded_file embedded_files[];
+
+#endif

@@ -1,0 +1,19 @@
+#include "core/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void error_write(autotune_error *error, autotune_status status, const char *format, ...)
+{
+    char line[sizeof error->message]; /* an argument may be the old message */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = ' ';
+    error->status = status;
+    memcpy(error->message, line, strlen(line) + 1);
+}

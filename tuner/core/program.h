@@ -1,0 +1,16 @@
+/* Generated code: CUDA source, and the plan (docs/plans.md) that says how to launch it. */
+#ifndef CORE_PROGRAM_H
+#define CORE_PROGRAM_H
+
+#include "core/problem.h"
+
+typedef struct program {
+    char *source;
+    char *plan;
+    char method[NAME_SIZE]; /* how it multiplies, for people: "fp16 tensor cores" */
+    char hash[17];          /* of plan, capability and source less its comments and #line */
+} program;
+
+void program_free(program *self);
+
+#endif

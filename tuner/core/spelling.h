@@ -1,0 +1,10 @@
+/* Finds what a mistyped word was meant to be. */
+#ifndef CORE_SPELLING_H
+#define CORE_SPELLING_H
+
+#include <stddef.h>
+
+/* The choice that the fewest edits turn `word` into, ignoring case; NULL if there is no choice. */
+const char *spelling_nearest(const char *word, const char *const *choices, size_t count);
+
+#endif

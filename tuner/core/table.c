@@ -1,0 +1,130 @@
+#include "core/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/text.h"
+
+struct autotune_table {
+    size_t columns;
+    text cells; /* an array of autotune_cell; the first row holds the headings */
+};
+
+static size_t cell_count(const autotune_table *self)
+{
+    return self->cells.length / sizeof(autotune_cell);
+}
+
+static autotune_cell cell_at(const autotune_table *self, size_t index)
+{
+    autotune_cell cell = {0};
+    if (index < cell_count(self))
+        memcpy(&cell, self->cells.bytes + index * sizeof cell, sizeof cell);
+    return cell;
+}
+
+static void add(autotune_table *self, autotune_cell cell)
+{
+    if (self)
+        text_add(&self->cells, &cell, sizeof cell);
+}
+
+autotune_table *table_new(const char *const *headings, size_t count)
+{
+    autotune_table *self = calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->columns = count;
+    for (size_t i = 0; i < count; i++)
+        table_add_text(self, headings[i]);
+    return self;
+}
+
+void table_add_null(autotune_table *self)
+{
+    add(self, (autotune_cell){.kind = AUTOTUNE_NULL});
+}
+
+void table_add_integer(autotune_table *self, int64_t value)
+{
+    add(self, (autotune_cell){.kind = AUTOTUNE_INTEGER, .integer = value, .real = (double)value});
+}
+
+void table_add_real(autotune_table *self, double value)
+{
+    if (isnan(value))
+        table_add_null(self);
+    else
+        add(self, (autotune_cell){.kind = AUTOTUNE_REAL, .real = value});
+}
+
+void table_add_text(autotune_table *self, const char *value)
+{
+    if (!self || !value) {
+        table_add_null(self);
+        return;
+    }
+    char *copy = strdup(value);
+    if (!copy)
+        self->cells.failed = true;
+    add(self, (autotune_cell){.kind = AUTOTUNE_TEXT, .text = copy});
+    if (self->cells.failed)
+        free(copy);
+}
+
+autotune_status table_finish(autotune_table *self, autotune_table **result, autotune_error *error)
+{
+    if (!self || self->cells.failed) {
+        autotune_table_free(self);
+        return error_no_memory(error);
+    }
+    *result = self;
+    return AUTOTUNE_OK;
+}
+
+size_t autotune_table_rows(const autotune_table *table)
+{
+    return table->columns ? cell_count(table) / table->columns - 1 : 0;
+}
+
+size_t autotune_table_columns(const autotune_table *table)
+{
+    return table->columns;
+}
+
+const char *autotune_table_heading(const autotune_table *table, size_t column)
+{
+    return column < table->columns ? cell_at(table, column).text : NULL;
+}
+
+autotune_cell autotune_table_cell(const autotune_table *table, size_t row, size_t column)
+{
+    if (row >= autotune_table_rows(table) || column >= table->columns)
+        return (autotune_cell){0};
+    return cell_at(table, (row + 1) * table->columns + column);
+}
+
+autotune_cell autotune_table_field(const autotune_table *table, size_t row, const char *heading)
+{
+    size_t column = 0;
+    while (column < table->columns && strcmp(autotune_table_heading(table, column), heading) != 0)
+        column++;
+    return autotune_table_cell(table, row, column);
+}
+
+void autotune_table_free(autotune_table *table)
+{
+    if (!table)
+        return;
+    for (size_t i = 0; i < cell_count(table); i++)
+        free((char *)cell_at(table, i).text);
+    text_free(&table->cells);
+    free(table);
+}
+
+void autotune_free(char *text)
+{
+    free(text);
+}

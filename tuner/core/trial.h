@@ -1,0 +1,53 @@
+/* One call of an op with everything decided: what a kernel is checked and timed on. Plain values,
+ * so that a trial can cross a pipe. */
+#ifndef CORE_TRIAL_H
+#define CORE_TRIAL_H
+
+#include "core/problem.h"
+
+enum { TRIAL_MAX_BUFFERS = 12, TRIAL_MAX_VALUES = 20 };
+
+typedef enum trial_stage {
+    TRIAL_TIMED,  /* the tuned shape: every variant is checked, then timed, on it */
+    TRIAL_RAGGED, /* small and awkward: every variant is checked on it first */
+    TRIAL_HARD    /* for finalists */
+} trial_stage;
+
+typedef enum buffer_role { BUFFER_INPUT, BUFFER_OUTPUT, BUFFER_INOUT } buffer_role;
+
+typedef struct trial_buffer {
+    char name[NAME_SIZE];
+    buffer_role role;
+    int64_t bytes;
+    int64_t offset; /* bytes past a 256-byte boundary, as a slice of a matrix would be */
+} trial_buffer;
+
+/* A routine takes its arguments by name, from a trial's buffers and values. */
+typedef struct trial_value {
+    char name[NAME_SIZE];
+    int64_t integer; /* for a `size` argument */
+    double real;     /* for a `float` or `double` argument */
+} trial_value;
+
+typedef struct trial {
+    char name[NAME_SIZE]; /* for messages: "130x3001 copies" */
+    trial_stage stage;
+    int buffer_count;
+    int value_count;
+    trial_buffer buffers[TRIAL_MAX_BUFFERS];
+    trial_value values[TRIAL_MAX_VALUES];
+} trial;
+
+/* Outputs, workspaces and guard bands hold this byte before a checked call. */
+enum { TRIAL_POISON = 0xFE };
+
+/* What the harness's `compare` routine leaves on the device, having been given zeros. */
+typedef struct trial_verdict {
+    uint64_t wrong;  /* how many results are outside their tolerance */
+    double error;    /* the largest error seen, in the op's own measure */
+    int64_t example; /* the flat index of one wrong result */
+    double got;
+    double expected;
+} trial_verdict;
+
+#endif

@@ -1,0 +1,88 @@
+/* The Lua host: everything that the scripts know, as C values.
+ *
+ * Open a generator once (a few milliseconds), turn settings into a problem, then ask about that
+ * problem. Generated code depends on the problem, the capability and the variant, and on nothing
+ * else, so no GPU is needed. A variant takes a millisecond or two, a space up to a second. One
+ * thread at a time. What the user got wrong, in a flag or a script, is AUTOTUNE_BAD_INPUT.
+ */
+#ifndef GENERATE_GENERATE_H
+#define GENERATE_GENERATE_H
+
+#include "autotune.h"
+#include "core/program.h"
+#include "core/space.h"
+#include "core/trial.h"
+
+typedef struct generator generator;
+
+/* Files in `overlay` take the place of the built-in templates of the same path. `op_file` declares
+ * one more op, which becomes the default. Either may be NULL. */
+autotune_status generator_open(const char *overlay, const char *op_file, generator **self,
+                               autotune_error *error);
+void generator_close(generator *self);
+
+/* Reads and checks the problem settings, and passes over all others. */
+autotune_status generate_problem(generator *self, const autotune_setting *request, problem *result,
+                                 autotune_error *error);
+
+/* The problem whose canonical text this is. */
+autotune_status generate_problem_from_text(generator *self, const char *text, problem *result,
+                                           autotune_error *error);
+
+/* The problem settings that were given, and no defaults, as canonical flags with a newline after
+ * each: "--op euclid\n--fp16\n". For looking up problems by part of their description. A flag that
+ * was given its default value, and so is absent from canonical text, comes as "!--math". */
+autotune_status generate_filter(generator *self, const autotune_setting *request, char **flags,
+                                autotune_error *error);
+
+/* What --family and --config asked for. Either may be NULL. */
+typedef struct narrowing {
+    const char *family;
+    const char *config;
+} narrowing;
+
+/* Fails, naming the constraint that excluded most, if no variant is valid. */
+autotune_status generate_spaces(generator *self, const problem *task, int capability,
+                                narrowing only, space_list *result, autotune_error *error);
+
+/* Whether `candidate` is in the narrowed space, without listing that space. */
+autotune_status generate_admits(generator *self, const problem *task, int capability,
+                                narrowing only, const variant *candidate, bool *admitted,
+                                autotune_error *error);
+
+/* A sound variant from the narrowed space, for when nothing has been measured. */
+autotune_status generate_default(generator *self, const problem *task, int capability,
+                                 narrowing only, variant *result, autotune_error *error);
+
+/* Its plan has the routine `run`. Fails for a variant that is not valid. */
+autotune_status generate_program(generator *self, const problem *task, int capability,
+                                 const variant *which, program *result, autotune_error *error);
+
+/* What measuring a problem takes. */
+typedef struct harness {
+    program code; /* the routines that docs/plans.md lists under "The harness" */
+    size_t trial_count;
+    trial *trials; /* the timed one first */
+
+    size_t baseline_count;
+    program *baselines;  /* each has the routine `run`, and its name as `method` */
+    char cpu[NAME_SIZE]; /* which of the CPU baselines applies; empty if none does */
+
+    double operations; /* useful ones, for TFLOP/s */
+    double bytes;      /* each input read once and each output written once */
+    double sm_cycles;  /* the arithmetic on one SM, at the peak rate of the best unit allowed */
+} harness;
+
+/* `data` is what the timed trial is filled with: "normal" (also NULL) or "uniform". */
+autotune_status generate_harness(generator *self, const problem *task, int capability,
+                                 const char *data, harness *result, autotune_error *error);
+void harness_free(harness *self);
+
+/* Wraps `code` as a standalone .cu and its header. `facts` are for the opening comment: name (the
+ * op and precision by default), device, choice, family, config, time_us, baseline, baseline_us,
+ * data, measured_at, driver, nvrtc, command; all optional. One row: name, source, header. */
+autotune_status generate_export(generator *self, const problem *task, int capability,
+                                const program *code, const autotune_setting *facts,
+                                autotune_table **files, autotune_error *error);
+
+#endif

@@ -1,0 +1,149 @@
+/* libautotune: tune CUDA kernels, look up the winners, export them.
+ *
+ * Open a session, make requests, close it. A request is a list of settings that bear the names of
+ * the command's flags (docs/commands.md), ended by an empty one:
+ *
+ *     autotune_setting request[] = {{"op", "euclid"}, {"dtype", "fp16"}, {0}};
+ *
+ * A flag without a value is set by "1". A later setting overrides an earlier one of the same name.
+ * The library never prints or exits: a call that fails returns a status and fills `error`.
+ */
+#ifndef AUTOTUNE_H
+#define AUTOTUNE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define AUTOTUNE_VERSION "0.1.0"
+
+/* The values are the command's exit statuses. */
+typedef enum autotune_status {
+    AUTOTUNE_OK = 0,
+    AUTOTUNE_FAILED = 1,
+    AUTOTUNE_BAD_INPUT = 2,
+    AUTOTUNE_INTERRUPTED = 130
+} autotune_status;
+
+typedef struct autotune_error {
+    autotune_status status;
+    char message[1024]; /* one line: the cause, then the remedy */
+} autotune_error;
+
+typedef struct autotune_setting {
+    const char *name;
+    const char *value;
+} autotune_setting;
+
+/* Tables: what requests return. The caller frees each. */
+
+typedef struct autotune_table autotune_table;
+
+typedef enum autotune_kind {
+    AUTOTUNE_NULL,
+    AUTOTUNE_INTEGER,
+    AUTOTUNE_REAL,
+    AUTOTUNE_TEXT
+} autotune_kind;
+
+typedef struct autotune_cell {
+    autotune_kind kind;
+    int64_t integer;
+    double real;      /* set for integers too */
+    const char *text; /* lives as long as the table */
+} autotune_cell;
+
+size_t autotune_table_rows(const autotune_table *table);
+size_t autotune_table_columns(const autotune_table *table);
+const char *autotune_table_heading(const autotune_table *table, size_t column);
+autotune_cell autotune_table_cell(const autotune_table *table, size_t row, size_t column);
+/* The cell under `heading`; a null cell where there is no such column. */
+autotune_cell autotune_table_field(const autotune_table *table, size_t row, const char *heading);
+void autotune_table_free(autotune_table *table);
+
+/* Frees text that the library returned. */
+void autotune_free(char *text);
+
+/* Sessions */
+
+typedef struct autotune_session autotune_session;
+
+typedef struct autotune_progress {
+    double fraction; /* of the budget, 0 to 1 */
+    size_t tried;    /* variants so far */
+    double best_us;  /* 0 until one is timed */
+} autotune_progress;
+
+/* Hears what a request has to say on the way. Either function may be NULL. */
+typedef struct autotune_observer {
+    void (*notice)(void *context, const char *line);
+    void (*progress)(void *context, const autotune_progress *progress);
+    void *context;
+} autotune_observer;
+
+/* Settings: db, templates, op-file. Nothing is created on disk until there is a result to keep. */
+autotune_status autotune_open(const autotune_setting *settings, const autotune_observer *observer,
+                              autotune_session **session, autotune_error *error);
+void autotune_close(autotune_session *session);
+
+/* Makes the running request return AUTOTUNE_INTERRUPTED soon. Safe in a signal handler. */
+void autotune_interrupt(autotune_session *session);
+
+/* Requests. The problem settings are op, dtype, out-dtype, math, shape, k and the op's own. */
+
+/* The canonical string of a problem, which also checks its settings. */
+autotune_status autotune_problem(autotune_session *session, const autotune_setting *request,
+                                 char **canonical, autotune_error *error);
+
+/* Searches for the fastest kernel and stores it. Settings: the problem, device, arch, family,
+ * config, data, budget, variants, strategy, seed, fresh, require-gpu; and resume, which leaves a
+ * problem alone if a finished run already gave it a local winner that is not stale.
+ *
+ * `ranking` has a row a contender, fastest first, with the columns problem, device, dtype, role,
+ * family, method, config, time_us, spread, tflops, floor_share, speedup, error, registers,
+ * shared_bytes, spill_bytes and note. `role` is winner, finalist, baseline or cpu; with no GPU it
+ * is shipped, cpu or compiled (not timed). */
+autotune_status autotune_tune(autotune_session *session, const autotune_setting *request,
+                              autotune_table **ranking, autotune_error *error);
+
+/* Rows of the `winners` view, or with `all` of `measurements`, narrowed by whichever problem
+ * settings, device and family are given; or with `sql`, the rows of that read-only statement. */
+autotune_status autotune_query(autotune_session *session, const autotune_setting *request,
+                               autotune_table **rows, autotune_error *error);
+
+/* The best known kernel as a standalone file. Settings: the problem, device, arch, family, config,
+ * name, exact. One row: name, source, header. A notice says which kernel was taken. */
+autotune_status autotune_export(autotune_session *session, const autotune_setting *request,
+                                autotune_table **files, autotune_error *error);
+
+/* What `export` would take, as one row: problem, device, choice, family, method, config, time_us,
+ * stale, source, plan. With `space`, a row a parameter instead: family, variants, parameter,
+ * values. */
+autotune_status autotune_show(autotune_session *session, const autotune_setting *request,
+                              autotune_table **rows, autotune_error *error);
+
+/* Present and stored devices: index, name, capability, sm_count, memory_bytes, winners. */
+autotune_status autotune_devices(autotune_session *session, autotune_table **rows,
+                                 autotune_error *error);
+
+/* The problems in a CSV or TSV file, all checked: a row each, a column a setting, null where the
+ * file gives none. `request` holds the settings that rows fall back on, and shard. */
+autotune_status autotune_suite(autotune_session *session, const char *path,
+                               const autotune_setting *request, autotune_table **problems,
+                               autotune_error *error);
+
+/* The user's own results as text that diffs. Settings: the problem, device, format, winners. */
+autotune_status autotune_dump(autotune_session *session, const autotune_setting *request,
+                              char **text, autotune_error *error);
+
+/* Serves a tuner over inherited pipes until they close: the body of `autotune worker ROLE`. */
+autotune_status autotune_serve(const char *role, autotune_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,146 @@
+/* The results database, with the shipped results showing through.
+ *
+ * Opening creates nothing: the file appears with the first write. Every write is committed before
+ * it returns, and waits its turn behind other tuners. One thread at a time.
+ */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include <stdbool.h>
+
+#include "autotune.h"
+#include "core/program.h"
+
+typedef struct store store;
+
+/* Says whether today's templates still generate the code that has `hash`. It is asked only when a
+ * winner's staleness is wanted. */
+typedef struct store_judge {
+    bool (*is_current)(void *context, const char *problem_text, int capability,
+                       const variant *which, const char *hash);
+    void *context;
+} store_judge;
+
+/* `path` NULL means $AUTOTUNE_DB, else $XDG_DATA_HOME/autotune/results.sqlite. */
+autotune_status store_open(const char *path, store_judge judge, store **self,
+                           autotune_error *error);
+void store_close(store *self);
+
+/* What a time depends on, apart from the code. */
+typedef struct conditions {
+    char data[NAME_SIZE];
+    char driver[NAME_SIZE];
+    char nvrtc[NAME_SIZE];
+    char cublas[NAME_SIZE];
+} conditions;
+
+typedef enum outcome {
+    OUTCOME_OK,
+    OUTCOME_STARTED, /* written before the launch; it stays only if the tuner itself died */
+    OUTCOME_COMPILE_FAILED,
+    OUTCOME_LAUNCH_FAILED,
+    OUTCOME_FAULTED,
+    OUTCOME_HUNG,
+    OUTCOME_WRONG,
+    OUTCOME_IMPLAUSIBLE /* a time of zero, or under half the floor */
+} outcome;
+
+/* As in the `status` column: "ok", "started", "compile-failed" and so on. */
+const char *outcome_name(outcome status);
+
+typedef enum phase { PHASE_SEARCH, PHASE_FINAL, PHASE_BASELINE, PHASE_CPU } phase;
+
+typedef struct measurement {
+    variant which; /* a baseline's family is "cublas" or "cpu" */
+    char method[NAME_SIZE];
+    char hash[17];
+    phase when;
+    outcome status;
+    char detail[LINE_SIZE];        /* why it failed, a compiler's finding, or "extrapolated" */
+    double time_us, spread, error; /* NaN where not measured */
+    int registers, shared_bytes, spill_bytes;
+} measurement;
+
+typedef struct winner {
+    device on;
+    problem task;
+    conditions under;
+    variant which;
+    program code;
+    double time_us, spread, error, floor_us;
+    char baseline[NAME_SIZE];   /* the fastest one's name; empty if there is none */
+    double baseline_us, cpu_us; /* NaN where not measured */
+
+    /* The store fills these. */
+    char measured_at[32];
+    bool shipped;
+    char stale[NAME_SIZE]; /* the reason; empty if it is current */
+} winner;
+
+void winner_free(winner *self);
+
+/* Writing */
+
+autotune_status store_begin_run(store *self, const device *on, const problem *task,
+                                const conditions *under, const char *strategy, int64_t *run,
+                                autotune_error *error);
+
+/* Adds a row if `*id` is 0 and sets `*id`; else rewrites that row. */
+autotune_status store_record(store *self, int64_t run, const measurement *result, int64_t *id,
+                             autotune_error *error);
+
+/* Marks the run finished, and makes `best`, unless it is NULL, the local winner. */
+autotune_status store_finish_run(store *self, int64_t run, const winner *best,
+                                 autotune_error *error);
+
+/* Reading. Arrays are the caller's to free. */
+
+/* The latest local measurement of each variant and hash under these conditions. A variant that
+ * was ever found wrong comes as wrong. Baselines and rows left as started are not included. */
+autotune_status store_measurements(store *self, const device *on, const problem *task,
+                                   const conditions *under, measurement **rows, size_t *count,
+                                   autotune_error *error);
+
+/* The local winner, else the shipped one. */
+autotune_status store_winner(store *self, const device *on, const problem *task, winner *result,
+                             bool *found, autotune_error *error);
+
+typedef struct neighbour {
+    device on;
+    problem task;
+    variant which;
+} neighbour;
+
+/* Every winner, local or shipped, the most like `task` on `on` first: by kin, then precision (a
+ * sibling op's winner is a good start), then device, capability, and the ratios of the sizes. */
+autotune_status store_neighbours(store *self, const device *on, const problem *task,
+                                 neighbour **rows, size_t *count, autotune_error *error);
+
+typedef struct stored_device {
+    device on;
+    int64_t winners;
+    bool shipped; /* it has shipped results */
+} stored_device;
+
+autotune_status store_devices(store *self, stored_device **rows, size_t *count,
+                              autotune_error *error);
+
+/* A NULL field admits everything. */
+typedef struct store_filter {
+    const char *flags; /* from generate_filter */
+    const device *on;
+    const char *family;
+} store_filter;
+
+autotune_status store_query_winners(store *self, store_filter filter, autotune_table **rows,
+                                    autotune_error *error);
+autotune_status store_query_measurements(store *self, store_filter filter, autotune_table **rows,
+                                         autotune_error *error);
+autotune_status store_query_sql(store *self, const char *sql, autotune_table **rows,
+                                autotune_error *error);
+
+/* Local results as text that diffs: the form that db/shipped/ holds. */
+autotune_status store_dump(store *self, store_filter filter, bool winners_only, char **text,
+                           autotune_error *error);
+
+#endif
