@@ -1,0 +1,101 @@
+/* Opens, interrupts and closes a session. */
+#include "api/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/settings.h"
+#include "core/error.h"
+
+autotune_status session_load_scripts(autotune_session *self, autotune_error *error)
+{
+    if (self->bench.scripts)
+        return AUTOTUNE_OK;
+    return generator_open(self->overlay, self->op_file, &self->bench.scripts, error);
+}
+
+autotune_status session_problem(autotune_session *self, const autotune_setting *request,
+                                problem *task, autotune_error *error)
+{
+    static const autotune_setting nothing[] = {{0}};
+    TRY(session_load_scripts(self, error));
+    return generate_problem(self->bench.scripts, request ? request : nothing, task, error);
+}
+
+/* The store's judge. Code that can no longer be generated at all is not current either. */
+static bool is_current(void *context, const char *problem_text, int capability,
+                       const variant *which, const char *hash)
+{
+    autotune_session *self = context;
+    autotune_error ignored;
+    problem task;
+    program today = {0};
+    if (session_load_scripts(self, &ignored) ||
+        generate_problem_from_text(self->bench.scripts, problem_text, &task, &ignored) ||
+        generate_program(self->bench.scripts, &task, capability, which, &today, &ignored))
+        return false;
+    bool same = strcmp(today.hash, hash) == 0;
+    program_free(&today);
+    return same;
+}
+
+static autotune_status keep(const char *value, char **copy, autotune_error *error)
+{
+    *copy = value ? strdup(value) : NULL;
+    return value && !*copy ? error_no_memory(error) : AUTOTUNE_OK;
+}
+
+static autotune_status set_up(autotune_session *self, const autotune_setting *settings,
+                              autotune_error *error)
+{
+    TRY(keep(settings_text(settings, "templates"), &self->overlay, error));
+    TRY(keep(settings_text(settings, "op-file"), &self->op_file, error));
+    /* A fault in the user's own files is reported now, and not taken for staleness later. */
+    if (self->overlay || self->op_file)
+        TRY(session_load_scripts(self, error));
+    store_judge judge = {is_current, self};
+    return store_open(settings_text(settings, "db"), judge, &self->bench.results, error);
+}
+
+autotune_status autotune_open(const autotune_setting *settings, const autotune_observer *observer,
+                              autotune_session **session, autotune_error *error)
+{
+    *session = NULL;
+    autotune_session *self = calloc(1, sizeof *self);
+    if (!self)
+        return error_no_memory(error);
+    if (observer)
+        self->bench.observer = *observer;
+    autotune_status status = set_up(self, settings, error);
+    if (status == AUTOTUNE_OK)
+        *session = self;
+    else
+        autotune_close(self);
+    return status;
+}
+
+void autotune_close(autotune_session *session)
+{
+    if (!session)
+        return;
+    if (session->bench.results)
+        store_close(session->bench.results);
+    if (session->bench.scripts)
+        generator_close(session->bench.scripts);
+    free(session->overlay);
+    free(session->op_file);
+    free(session);
+}
+
+void autotune_interrupt(autotune_session *session)
+{
+    session->bench.interrupted = 1;
+}
+
+autotune_status autotune_problem(autotune_session *session, const autotune_setting *request,
+                                 char **canonical, autotune_error *error)
+{
+    problem task;
+    TRY(session_problem(session, request, &task, error));
+    return keep(task.text, canonical, error);
+}

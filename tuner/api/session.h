@@ -1,0 +1,20 @@
+/* What the functions of autotune.h share. */
+#ifndef API_SESSION_H
+#define API_SESSION_H
+
+#include "tune/workbench.h"
+
+struct autotune_session {
+    workbench bench; /* `bench.scripts` is NULL until `session_load_scripts` */
+    char *overlay;
+    char *op_file;
+};
+
+/* Starts Lua, the first time. Requests that only read results do without it. */
+autotune_status session_load_scripts(autotune_session *self, autotune_error *error);
+
+/* The problem that `request` describes. Loads the scripts. */
+autotune_status session_problem(autotune_session *self, const autotune_setting *request,
+                                problem *task, autotune_error *error);
+
+#endif

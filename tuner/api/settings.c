@@ -1,0 +1,117 @@
+#include "api/settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/spelling.h"
+#include "core/text.h"
+
+const char *settings_text(const autotune_setting *request, const char *name)
+{
+    const char *value = NULL;
+    for (; request && request->name; request++)
+        if (strcmp(request->name, name) == 0)
+            value = request->value;
+    return value;
+}
+
+bool settings_flag(const autotune_setting *request, const char *name)
+{
+    const char *value = settings_text(request, name);
+    return value && *value && strcmp(value, "0") != 0;
+}
+
+narrowing settings_narrowing(const autotune_setting *request)
+{
+    return (narrowing){settings_text(request, "family"), settings_text(request, "config")};
+}
+
+autotune_status settings_word(const autotune_setting *request, const char *name,
+                              const char *const *choices, const char **value,
+                              autotune_error *error)
+{
+    const char *given = settings_text(request, name);
+    if (!given)
+        return AUTOTUNE_OK;
+    size_t count = 0;
+    for (; choices[count]; count++)
+        if (strcmp(given, choices[count]) == 0) {
+            *value = choices[count];
+            return AUTOTUNE_OK;
+        }
+    return error_bad_input(error, "unknown --%s '%s'; did you mean '%s'?", name, given,
+                           spelling_nearest(given, choices, count));
+}
+
+autotune_status settings_count(const autotune_setting *request, const char *name, uint64_t least,
+                               uint64_t *value, autotune_error *error)
+{
+    const char *given = settings_text(request, name);
+    if (!given)
+        return AUTOTUNE_OK;
+    char *end = NULL;
+    errno = 0;
+    uint64_t number = strtoull(given, &end, 10);
+    if (!isdigit((unsigned char)*given) || *end || errno || number < least)
+        return error_bad_input(error, "bad --%s '%s'; give a whole number from %" PRIu64 " up", name,
+                               given, least);
+    *value = number;
+    return AUTOTUNE_OK;
+}
+
+/* Reads digits with at most one point, whatever the host program's locale, and returns what
+ * follows them; NULL if there is no digit. */
+static const char *read_decimal(const char *at, double *number)
+{
+    bool any = false;
+    for (*number = 0; isdigit((unsigned char)*at); at++, any = true)
+        *number = *number * 10 + (*at - '0');
+    double place = 1;
+    if (*at == '.')
+        for (at++; isdigit((unsigned char)*at); at++, any = true)
+            *number += (*at - '0') / (place *= 10);
+    return any ? at : NULL;
+}
+
+autotune_status settings_seconds(const autotune_setting *request, const char *name, double *value,
+                                 autotune_error *error)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    const char *given = settings_text(request, name);
+    if (!given)
+        return AUTOTUNE_OK;
+    double number;
+    const char *unit = read_decimal(given, &number);
+    for (size_t i = 0; unit && number > 0 && i < COUNT_OF(units); i++)
+        if (strcmp(unit, units[i].name) == 0) {
+            *value = number * units[i].seconds;
+            return AUTOTUNE_OK;
+        }
+    return error_bad_input(error, "bad --%s '%s'; give a time above zero, such as 500ms, 30s or 2m",
+                           name, given);
+}
+
+autotune_status settings_capability(const autotune_setting *request, int *value,
+                                    autotune_error *error)
+{
+    enum { OLDEST = 50, NEWEST = 199 };
+    const char *given = settings_text(request, "arch");
+    if (!given)
+        return AUTOTUNE_OK;
+    const char *digits = strncmp(given, "sm_", 3) == 0 ? given + 3 : given;
+    char *end = NULL;
+    long number = strtol(digits, &end, 10);
+    if (!isdigit((unsigned char)*digits) || (*end && strcmp(end, "a") != 0) || number < OLDEST ||
+        number > NEWEST)
+        return error_bad_input(error, "bad --arch '%s'; give one such as sm_80, sm_89 or sm_90a",
+                               given);
+    *value = (int)number;
+    return AUTOTUNE_OK;
+}

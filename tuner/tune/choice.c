@@ -1,0 +1,167 @@
+#include "tune/choice.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/text.h"
+
+typedef struct chooser {
+    const workbench *bench;
+    const device *on;
+    const problem *task;
+    narrowing only;
+    choice *result;
+    bool done;
+} chooser;
+
+static autotune_status admits(const chooser *self, const variant *which, bool *admitted,
+                              autotune_error *error)
+{
+    return generate_admits(self->bench->scripts, self->task, self->on->capability, self->only,
+                           which, admitted, error);
+}
+
+/* Settles on today's code for `which`. */
+static autotune_status take(chooser *self, choice_kind kind, const variant *which,
+                            autotune_error *error)
+{
+    winner *kernel = &self->result->kernel;
+    *kernel = (winner){.on = *self->on, .task = *self->task, .which = *which};
+    kernel->time_us = kernel->spread = kernel->error = kernel->floor_us = NAN;
+    kernel->baseline_us = kernel->cpu_us = NAN;
+    self->result->kind = kind;
+    self->done = true;
+    return generate_program(self->bench->scripts, self->task, self->on->capability, which,
+                            &kernel->code, error);
+}
+
+static autotune_status take_measured(chooser *self, const measurement *row, const conditions *under,
+                                     autotune_error *error)
+{
+    TRY(take(self, CHOICE_MEASURED, &row->which, error));
+    TEXT_COPY(self->result->reason, "the fastest measured variant that fits --family and --config");
+    winner *kernel = &self->result->kernel;
+    if (strcmp(kernel->code.hash, row->hash) == 0) { /* else the time is another code's */
+        kernel->under = *under;
+        kernel->time_us = row->time_us;
+        kernel->spread = row->spread;
+        kernel->error = row->error;
+    }
+    return AUTOTUNE_OK;
+}
+
+static autotune_status try_measured(chooser *self, const conditions *under, autotune_error *error)
+{
+    measurement *rows = NULL;
+    size_t count = 0;
+    TRY(store_measurements(self->bench->results, self->on, self->task, under, &rows, &count,
+                           error));
+    autotune_status status = AUTOTUNE_OK;
+    const measurement *fastest = NULL;
+    for (const measurement *row = rows; !status && row < rows + count; row++) {
+        bool admitted = false;
+        if (row->status == OUTCOME_OK && (!fastest || row->time_us < fastest->time_us))
+            status = admits(self, &row->which, &admitted, error);
+        if (admitted)
+            fastest = row;
+    }
+    if (!status && fastest)
+        status = take_measured(self, fastest, under, error);
+    free(rows);
+    return status;
+}
+
+/* The winner, or if the narrowing excludes it, the best of what was measured alongside it. */
+static autotune_status try_stored(chooser *self, autotune_error *error)
+{
+    winner *best = &self->result->kernel;
+    bool found = false;
+    TRY(store_winner(self->bench->results, self->on, self->task, best, &found, error));
+    if (!found)
+        return AUTOTUNE_OK;
+    bool fits = true;
+    if (self->only.family || self->only.config)
+        TRY(admits(self, &best->which, &fits, error));
+    if (fits) {
+        self->result->kind = CHOICE_WINNER;
+        TEXT_COPY(self->result->reason, "the winner for this device and problem");
+        self->done = true;
+        return AUTOTUNE_OK;
+    }
+    conditions under = best->under;
+    winner_free(best);
+    *best = (winner){0};
+    return try_measured(self, &under, error);
+}
+
+static autotune_status try_neighbours(chooser *self, autotune_error *error)
+{
+    neighbour *rows = NULL;
+    size_t count = 0;
+    TRY(store_neighbours(self->bench->results, self->on, self->task, &rows, &count, error));
+    autotune_status status = AUTOTUNE_OK;
+    for (const neighbour *row = rows; !status && !self->done && row < rows + count; row++) {
+        /* Another architecture's winner may be valid here, yet miss this one's tensor cores. */
+        if (strcmp(row->task.kin, self->task->kin) != 0 ||
+            row->on.capability != self->on->capability)
+            continue;
+        bool admitted = false;
+        status = admits(self, &row->which, &admitted, error);
+        if (status || !admitted)
+            continue;
+        snprintf(self->result->reason, sizeof self->result->reason,
+                 "the configuration that won the nearest tuned problem (%s on %s)", row->task.text,
+                 row->on.name);
+        status = take(self, CHOICE_NEIGHBOUR, &row->which, error);
+    }
+    free(rows);
+    return status;
+}
+
+static autotune_status choose(chooser *self, bool exact, autotune_error *error)
+{
+    TRY(try_stored(self, error));
+    if (self->done)
+        return AUTOTUNE_OK;
+    if (exact)
+        return error_failed(error, "no%s result is stored for %s on %s; tune it, or drop --exact",
+                            self->only.family || self->only.config ? " matching" : "",
+                            self->task->text, self->on->name);
+    TRY(try_neighbours(self, error));
+    if (self->done)
+        return AUTOTUNE_OK;
+    variant sound;
+    TRY(generate_default(self->bench->scripts, self->task, self->on->capability, self->only, &sound,
+                         error));
+    TEXT_COPY(self->result->reason, "an untuned default");
+    return take(self, CHOICE_DEFAULT, &sound, error);
+}
+
+autotune_status choice_make(const workbench *bench, const device *on, const problem *task,
+                            narrowing only, bool exact, choice *result, autotune_error *error)
+{
+    *result = (choice){0};
+    chooser self = {bench, on, task, only, result, false};
+    autotune_status status = choose(&self, exact, error);
+    if (status)
+        choice_free(result);
+    return status;
+}
+
+void choice_announce(const workbench *bench, const choice *self)
+{
+    const winner *kernel = &self->kernel;
+    workbench_notice(bench, "%s: taking %s%s%s%s: %s %s (%s)", kernel->on.name, self->reason,
+                     kernel->shipped ? ", as shipped" : "", *kernel->stale ? ", stale: " : "",
+                     kernel->stale, kernel->which.family, kernel->which.config,
+                     kernel->code.method);
+}
+
+void choice_free(choice *self)
+{
+    winner_free(&self->kernel);
+    *self = (choice){0};
+}

@@ -1,0 +1,19 @@
+#include "tune/workbench.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void workbench_notice(const workbench *self, const char *format, ...)
+{
+    if (!self->observer.notice)
+        return;
+    char line[4 * LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    for (char *at = line; (at = strpbrk(at, "\r\n")) != NULL;)
+        *at = ' ';
+    self->observer.notice(self->observer.context, line);
+}
