@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 #include "autotune.h"
+#include "core/outcome.h"
 #include "core/program.h"
 
 typedef struct store store;
@@ -33,17 +34,6 @@ typedef struct conditions {
     char nvrtc[NAME_SIZE];
     char cublas[NAME_SIZE];
 } conditions;
-
-typedef enum outcome {
-    OUTCOME_OK,
-    OUTCOME_STARTED, /* written before the launch; it stays only if the tuner itself died */
-    OUTCOME_COMPILE_FAILED,
-    OUTCOME_LAUNCH_FAILED,
-    OUTCOME_FAULTED,
-    OUTCOME_HUNG,
-    OUTCOME_WRONG,
-    OUTCOME_IMPLAUSIBLE /* a time of zero, or under half the floor */
-} outcome;
 
 /* As in the `status` column: "ok", "started", "compile-failed" and so on. */
 const char *outcome_name(outcome status);

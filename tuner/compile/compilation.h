@@ -1,0 +1,26 @@
+/* What compiling one source gave. A source that does not compile is a result like any other. */
+#ifndef COMPILE_COMPILATION_H
+#define COMPILE_COMPILATION_H
+
+#include <stdbool.h>
+
+#include "core/problem.h"
+#include "core/text.h"
+
+typedef struct compilation {
+    bool ok;
+    bool cached;            /* it came from the cubin cache */
+    char detail[LINE_SIZE]; /* the first error; if ok, a finding of ptxas's, or empty */
+    int registers;          /* each of these three is the most over the source's kernels */
+    int shared_bytes;       /* static only */
+    int spill_bytes;
+    text cubin;
+} compilation;
+
+void compilation_free(compilation *self);
+
+/* Its form in a message and in the cache. Decoding fails on anything that encoding did not make. */
+void compilation_encode(const compilation *self, text *bytes);
+bool compilation_decode(const text *bytes, compilation *self);
+
+#endif

@@ -1,0 +1,24 @@
+/* Whole files and the folders that hold them. */
+#ifndef CORE_FILES_H
+#define CORE_FILES_H
+
+#include "autotune.h"
+#include "core/text.h"
+
+/* Appends the file's bytes to `content`, which the caller frees whatever the status. */
+autotune_status files_read(const char *path, text *content, autotune_error *error);
+
+/* Readers see the old file or the new one, never a part of either. */
+autotune_status files_write(const char *path, const void *bytes, size_t length,
+                            autotune_error *error);
+
+/* Makes the folder and any missing parents. */
+autotune_status files_make_folder(const char *path, autotune_error *error);
+
+typedef enum user_folder { FOLDER_DATA, FOLDER_CACHE } user_folder;
+
+/* Appends "$XDG_DATA_HOME/autotune" or "$XDG_CACHE_HOME/autotune" to `path`, with the usual
+ * defaults under $HOME. Creates nothing. */
+autotune_status files_user_folder(user_folder which, text *path, autotune_error *error);
+
+#endif

@@ -1,0 +1,53 @@
+/* The CUDA driver, loaded when first needed, so that the program starts on a machine without one. */
+#ifndef GPU_DRIVER_H
+#define GPU_DRIVER_H
+
+#include <cuda.h>
+
+#include "core/error.h"
+
+/* Every function that we call: our name for it, and its exact symbol in libcuda.so.1. */
+#define DRIVER_FUNCTIONS(X) \
+    X(init, cuInit) \
+    X(version, cuDriverGetVersion) \
+    X(error_string, cuGetErrorString) \
+    X(device_count, cuDeviceGetCount) \
+    X(device_get, cuDeviceGet) \
+    X(device_name, cuDeviceGetName) \
+    X(device_attribute, cuDeviceGetAttribute) \
+    X(device_memory, cuDeviceTotalMem_v2) \
+    X(context_retain, cuDevicePrimaryCtxRetain) \
+    X(context_set, cuCtxSetCurrent) \
+    X(memory_info, cuMemGetInfo_v2) \
+    X(allocate, cuMemAlloc_v2) \
+    X(release, cuMemFree_v2) \
+    X(fill, cuMemsetD8Async) \
+    X(copy, cuMemcpyDtoDAsync_v2) \
+    X(download, cuMemcpyDtoH_v2) \
+    X(stream_create, cuStreamCreate) \
+    X(stream_wait, cuStreamSynchronize) \
+    X(event_create, cuEventCreate) \
+    X(event_record, cuEventRecord) \
+    X(event_elapsed, cuEventElapsedTime) \
+    X(module_load, cuModuleLoadData) \
+    X(module_unload, cuModuleUnload) \
+    X(module_function, cuModuleGetFunction) \
+    X(function_set, cuFuncSetAttribute) \
+    X(launch, cuLaunchKernelEx) \
+    X(encode_map, cuTensorMapEncodeTiled)
+
+#define DRIVER_FIELD(name, symbol) __typeof__(symbol) *(name);
+typedef struct driver_functions {
+    DRIVER_FUNCTIONS(DRIVER_FIELD)
+} driver_functions;
+
+/* Valid once `driver_load` has succeeded. */
+extern driver_functions driver;
+
+/* Finds the functions, and does not initialise the driver. Cheap after the first call. */
+autotune_status driver_load(autotune_error *error);
+
+/* Unless `result` is success, fails with "cannot ACTION: " and the driver's reason. */
+autotune_status driver_check(CUresult result, const char *action, autotune_error *error);
+
+#endif
