@@ -1,0 +1,106 @@
+#include "search/focus.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BASIS_KEPT = GAUSSIAN_MAX_BASIS - 64,
+    LEADERS = 4, /* the fastest configurations, whose surroundings make half of the pool */
+    RINGS = 1024,
+    RINGS_PER_UNIT = 256 /* of squared distance */
+};
+
+/* Fastest first. Pending configurations come before those, to keep proposals away from them. */
+static int by_interest(const void *left, const void *right, void *context)
+{
+    const ledger_entry *entries = context;
+    const ledger_entry *a = &entries[*(const size_t *)left];
+    const ledger_entry *b = &entries[*(const size_t *)right];
+    if (a->state != b->state)
+        return a->state == LEDGER_PENDING ? -1 : 1;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return (a->place < b->place) - (a->place > b->place);
+}
+
+/* Fills the places from `kept` up to `wanted` with a sample of the items from `kept` on. */
+static void sample_rest(size_t *items, size_t count, size_t kept, size_t wanted, dice *chance)
+{
+    for (size_t i = kept; i < wanted; i++) {
+        size_t other = i + dice_roll(chance, count - i);
+        size_t item = items[other];
+        items[other] = items[i];
+        items[i] = item;
+    }
+}
+
+/* The most interesting half of what fits, in order, then a sample of the rest. */
+static size_t choose_basis(const ledger *family, dice *chance, size_t *basis)
+{
+    memcpy(basis, family->order, family->taken * sizeof *basis);
+    qsort_r(basis, family->taken, sizeof *basis, by_interest, family->entries);
+    if (family->taken <= BASIS_KEPT)
+        return family->taken;
+    sample_rest(basis, family->taken, BASIS_KEPT / 2, BASIS_KEPT, chance);
+    return BASIS_KEPT;
+}
+
+/* Sets `rings[i]` to how far the i-th untried configuration is from the nearest leader. */
+static void measure_rings(const ledger *family, const size_t *basis, size_t count, size_t *rings)
+{
+    const size_t *untried = family->order + family->taken;
+    size_t left = ledger_left(family);
+    for (size_t i = 0; i < left; i++)
+        rings[i] = RINGS - 1;
+    for (size_t b = 0, leaders = 0; b < count && leaders < LEADERS; b++) {
+        if (isinf(family->entries[basis[b]].time))
+            continue;
+        leaders++;
+        metric from;
+        metric_centre(&from, family->space, basis[b]);
+        for (size_t i = 0; i < left; i++) {
+            size_t ring = (size_t)(metric_distance(&from, untried[i]) * RINGS_PER_UNIT);
+            rings[i] = ring < rings[i] ? ring : rings[i];
+        }
+    }
+}
+
+/* Takes the inner rings whole, as many as fill half of the pool, and samples the others. */
+static void choose_pool(gaussian *process, const ledger *family, dice *chance, size_t *rings)
+{
+    size_t left = ledger_left(family);
+    size_t population[RINGS] = {0};
+    for (size_t i = 0; i < left; i++)
+        population[rings[i]]++;
+    size_t edge = 0;
+    size_t inside = 0;
+    while (edge < RINGS && inside + population[edge] <= GAUSSIAN_MAX_POOL / 2)
+        inside += population[edge++];
+
+    size_t outside = left - inside;
+    size_t room = GAUSSIAN_MAX_POOL - inside;
+    process->pool_count = 0;
+    for (size_t i = 0; i < left; i++) {
+        if (rings[i] >= edge) {
+            if (dice_roll(chance, outside--) >= room)
+                continue;
+            room--;
+        }
+        process->pool[process->pool_count++] = family->order[family->taken + i];
+    }
+}
+
+void focus_process(gaussian *process, const ledger *family, dice *chance, size_t *scratch)
+{
+    size_t *basis = scratch;
+    size_t *rings = scratch + family->taken;
+    size_t count = choose_basis(family, chance, basis);
+    measure_rings(family, basis, count, rings);
+    choose_pool(process, family, chance, rings);
+
+    /* Pending configurations go last, so that they are predicted from every result. */
+    gaussian_reset(process, family->space);
+    for (size_t i = count; i-- > 0;)
+        gaussian_add(process, basis[i]);
+}

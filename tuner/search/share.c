@@ -1,0 +1,49 @@
+#include "search/share.h"
+
+#include <math.h>
+
+/* Other things being equal, a family gets this much of the share of the one listed before it. */
+static const double LATER_FAMILY_SHARE = 0.7;
+/* A family in which nothing has worked counts as this many times slower than the best. */
+static const double UNPROVEN_SLOWDOWN = 3;
+/* A failure says less about a family's speed than a time does. */
+static const double FAILURE_EVIDENCE = 0.25;
+
+/* The factor by which more tries might still speed a family up, as its logarithm. */
+static double headroom(const ledger *family)
+{
+    double evidence =
+        (double)(family->reported - family->failed) + FAILURE_EVIDENCE * (double)family->failed;
+    return 0.05 + 1.3 / sqrt(evidence);
+}
+
+/* The logarithm of a weight: 0 for the leader, and falling as a bell curve with the gap to it. */
+static double log_promise(const ledger *family, double best)
+{
+    if (family->reported == 0)
+        return 0;
+    double slowdown = isfinite(family->best) ? family->best / best : UNPROVEN_SLOWDOWN;
+    double gap = log(slowdown) / headroom(family);
+    return -gap * gap;
+}
+
+size_t share_choose(const ledger *families, size_t count)
+{
+    double best = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        best = fmin(best, families[i].best);
+
+    size_t chosen = count;
+    double strongest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (ledger_left(&families[i]) == 0)
+            continue;
+        double claim = log_promise(&families[i], best) + (double)i * log(LATER_FAMILY_SHARE) -
+                       log((double)families[i].proposed + 0.5);
+        if (chosen == count || claim > strongest) {
+            chosen = i;
+            strongest = claim;
+        }
+    }
+    return chosen;
+}
