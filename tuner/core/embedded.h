@@ -13,4 +13,7 @@ typedef struct embedded_file {
 /* Sorted by path, and ended by an entry whose path is NULL. */
 extern const embedded_file embedded_files[];
 
+/* Sixteen hex digits that change whenever a script or a template does. */
+extern const char embedded_fingerprint[];
+
 #endif

@@ -1,0 +1,108 @@
+# make          build build/autotune, first fetching what the system lacks into .deps/
+# make run      tune the Euclidean distance kernel in fp16
+# make test     run the tests; ONLY=store runs those in tests/store/
+# make lint     check format, folder order and static analysis; FILES=... narrows it
+# make format   rewrite the sources in the project's format
+# make clean    remove build/
+# docs/building.md has the details.
+
+DEPS ?= .deps
+CFLAGS ?= -O2 -g
+
+MAKEFLAGS += --no-builtin-rules
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all run test clean FORCE
+
+TOOLS := scripts/tools
+UPDATE := $(TOOLS)/update.sh
+# Prints a short line in place of the command that follows it; V=1 shows the command.
+SHOW = $(if $(V),,@echo '  $1 $(or $2,$@)';)
+
+# ---- Dependencies
+
+ifneq ($(filter-out clean,$(or $(MAKECMDGOALS),all)),)
+$(shell CC='$(CC)' CUDA_HOME='$(CUDA_HOME)' $(UPDATE) build/config.mk $(TOOLS)/configure.sh $(DEPS))
+ifneq ($(.SHELLSTATUS),0)
+$(error a dependency is missing)
+endif
+include build/config.mk
+endif
+
+# ---- Flags
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Werror
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS) -Ituner -Ituner/include $(DEPS_CPPFLAGS) \
+    -DAUTOTUNE_CUDA_LIBDIR='"$(CUDA_LIBDIR)"' -DAUTOTUNE_BLAS_LIBDIR='"$(BLAS_LIBDIR)"' $(CPPFLAGS)
+SANITIZE := -O1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden -pthread $(CFLAGS)
+LIBS = $(DEPS_LIBS) -pthread -ldl -lm $(LDLIBS)
+# An old-style run path also serves the libraries that OpenBLAS needs when it comes by dlopen.
+RUN_PATH = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(shell realpath -m --relative-to=$(@D) $(DEPS)/lib)'
+LINK = $(CC) $(CFLAGS) $(RUN_PATH) $(LDFLAGS)
+
+# ---- The program, and a copy of it under the sanitizers
+
+LIBRARY_SOURCES := $(filter-out tuner/cli/%,$(wildcard tuner/*/*.c)) build/embedded.c
+CLI_SOURCES := $(wildcard tuner/cli/*.c)
+SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+PROGRAMS := $(if $(CLI_SOURCES),build/autotune build/sanitized/autotune)
+
+plain = $(1:%.c=build/objects/%.o)
+sanitized = $(1:%.c=build/sanitized/objects/%.o)
+
+all: build/libautotune.a $(firstword $(PROGRAMS))
+
+run: build/autotune
+	build/autotune --op euclid --fp16
+
+clean:
+	rm -rf build
+
+# These three are rewritten only when they change, so that only then is anything rebuilt.
+build/embedded.c: FORCE
+	@$(UPDATE) $@ $(TOOLS)/embed.sh
+build/flags: FORCE
+	@$(UPDATE) $@ echo $(COMPILE) $(SANITIZE) $(LDFLAGS) $(LIBS)
+build/sources: FORCE
+	@$(UPDATE) $@ echo $(sort $(LIBRARY_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES))
+
+build/objects/%.o: %.c build/flags
+	@mkdir -p $(@D)
+	$(call SHOW,cc,$<) $(COMPILE) -MMD -MP -c $< -o $@
+
+build/sanitized/objects/%.o: %.c build/flags
+	@mkdir -p $(@D)
+	$(call SHOW,cc,$< (sanitized)) $(COMPILE) $(SANITIZE) $(if $(filter tests/%,$<),-Itests) -MMD -MP -c $< -o $@
+
+build/libautotune.a: $(call plain,$(LIBRARY_SOURCES))
+build/sanitized/libautotune.a: $(call sanitized,$(LIBRARY_SOURCES))
+# A test takes from this archive only what it calls, and so never the command's main().
+build/sanitized/libtesting.a: $(call sanitized,$(SUPPORT_SOURCES) $(CLI_SOURCES))
+build/%.a: build/sources
+	$(call SHOW,ar) rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+build/autotune: $(call plain,$(CLI_SOURCES)) build/libautotune.a
+	$(call SHOW,ld) $(LINK) $^ $(LIBS) -o $@
+
+build/sanitized/autotune: $(call sanitized,$(CLI_SOURCES)) build/sanitized/libautotune.a
+	$(call SHOW,ld) $(LINK) $(SANITIZE) $^ $(LIBS) -o $@
+
+# ---- Tests
+
+TEST_SOURCES := $(wildcard $(patsubst %,tests/%/test_*.c,$(or $(ONLY),*)))
+TEST_NEEDS := $(PROGRAMS) $(TEST_SOURCES:%.c=build/sanitized/%)
+
+build/sanitized/tests/%: $(call sanitized,tests/%.c) build/sanitized/libtesting.a build/sanitized/libautotune.a
+	@mkdir -p $(@D)
+	$(call SHOW,ld) $(LINK) $(SANITIZE) $(filter %.o,$^) $(filter %.a,$^) $(CMOCKA_LIBS) $(LIBS) -o $@
+
+# An area's rules.mk adds to TEST_NEEDS whatever else its tests must have built.
+-include $(wildcard tests/*/rules.mk)
+
+test: $(TEST_NEEDS)
+	@python3 tests/run.py $(ONLY)
+
+-include $(patsubst %.o,%.d,$(call plain,$(LIBRARY_SOURCES) $(CLI_SOURCES)) \
+    $(call sanitized,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(wildcard tests/*/*.c)))

@@ -1,0 +1,120 @@
+#!/usr/bin/env bash
+# Usage: configure.sh DEPS
+# Finds the libraries that the build needs, puts those that the system lacks into DEPS/include and
+# DEPS/lib, and prints what it found as make variables. With all of them there, it fetches nothing.
+set -euo pipefail
+shopt -s inherit_errexit
+# shellcheck source=scripts/tools/fetch.sh
+. "$(dirname "$0")/fetch.sh"
+
+deps=$1
+read -ra cc <<<"${CC:-cc}"
+have "${cc[0]}" || die "there is no C compiler: run 'sudo apt-get install build-essential'"
+mkdir -p "$deps/include" "$deps/lib"
+
+includes=(-isystem "$deps/include")
+for folder in /usr/include/lua5.4 /usr/include/openblas; do
+    [ -d "$folder" ] && includes+=(-isystem "$folder")
+done
+
+has_header() {
+    echo "#include <$1>" | "${cc[@]}" "${includes[@]}" -E -x c - >/dev/null 2>&1
+}
+
+# Prints the path of the first of the named library files that exists, in DEPS or on the system.
+library() {
+    local name path
+    for name; do
+        for path in "$deps/lib/$name" "$("${cc[@]}" -print-file-name="$name")"; do
+            [[ $path == */* && -e $path ]] && echo "$path" && return
+        done
+    done
+    return 1
+}
+
+install_packages() {
+    local package folder
+    for package; do
+        folder=$(debian_package "$package")
+        # Lua is built as C++ too, and OpenBLAS is only ever loaded at run time.
+        find "$folder" -name 'lib*' \( -name '*.a' -o -name '*.so' -o -name '*.so.*' \) \
+            ! -name '*c++*' ! -name '*blas*.a' ! -name '*lapack*' ! -name 'libblas.*' \
+            -exec cp -Pf -t "$deps/lib" {} +
+        find "$folder" -name '*.h' -exec cp -f -t "$deps/include" {} +
+    done
+}
+
+# Usage: need HEADER 'LIBRARY-FILE...' PACKAGE...
+# Prints the library's path, having installed the packages if it or the header was missing.
+need() {
+    local header=$1 names
+    read -ra names <<<"$2"
+    shift 2
+    has_header "$header" && library "${names[@]}" && return
+    install_packages "$@"
+    library "${names[@]}" || die "$* did not provide ${names[0]}"
+}
+
+openblas_packages() {
+    echo libgfortran5 libopenblas0-pthread libopenblas-pthread-dev
+    [ "$(uname -m)" != x86_64 ] || echo libquadmath0
+}
+
+# Prints the folder under a toolkit's root that holds its include/ and lib/ or lib64/.
+cuda_target() {
+    local folder
+    for folder in "$1" "$1/targets/$(uname -m)-linux"; do
+        [[ -e $folder/include/cuda.h && -e $folder/include/nvrtc.h &&
+            -e $folder/include/cublasLt.h ]] && echo "$folder" && return
+    done
+    return 1
+}
+
+find_cuda() {
+    local root roots=(/usr/local/cuda /opt/cuda /usr)
+    have nvcc && roots=("$(dirname "$(dirname "$(realpath "$(command -v nvcc)")")")" "${roots[@]}")
+    [ -n "${CUDA_HOME:-}" ] && roots=("$CUDA_HOME")
+    for root in "${roots[@]}" "$deps/cuda"; do
+        cuda_target "$root" && return
+    done
+    return 1
+}
+
+fetch_cuda() {
+    local prefix packages=('cuda-version>=12.4' cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev
+        cuda-nvrtc-dev libcublas-dev)
+    conda_client >/dev/null || die "there is no CUDA toolkit: set CUDA_HOME to one, or run" \
+        "'sudo apt-get install nvidia-cuda-toolkit', or install micromamba and make will fetch one"
+    prefix=$(conda_environment "${packages[@]}")
+    ln -sfn "$prefix" "$deps/cuda"
+    cuda_target "$deps/cuda" || die "the toolkit from conda-forge lacks its headers"
+}
+
+cuda_library_folder() {
+    local folder
+    for folder in "$1/lib64" "$1/lib/$(uname -m)-linux-gnu" "$1/lib"; do
+        compgen -G "$folder/libnvrtc.so*" >/dev/null && realpath -s "$folder" && return
+    done
+    die "the CUDA toolkit in $1 lacks libnvrtc.so: set CUDA_HOME to a whole one"
+}
+
+# Static libraries come first, so that the program can be copied to a machine that lacks them.
+lua=$(need lua.h 'liblua5.4.a liblua5.4.so liblua-5.4.so' liblua5.4-0 liblua5.4-dev)
+sqlite=$(need sqlite3.h 'libsqlite3.a libsqlite3.so' libsqlite3-0 libsqlite3-dev)
+zlib=$(need zlib.h 'libz.a libz.so' zlib1g zlib1g-dev)
+cmocka=$(need cmocka.h libcmocka.so libcmocka0 libcmocka-dev)
+# shellcheck disable=SC2046 # one word for each package
+openblas=$(need cblas.h libopenblas.so.0 $(openblas_packages))
+cuda=$(find_cuda || fetch_cuda)
+cuda_libraries=$(cuda_library_folder "$cuda")
+# Naming the compiler's own folder again would upset the order in which it searches.
+[ "$cuda" = /usr ] || includes+=(-isystem "$cuda/include")
+
+cat <<MAKE
+DEPS_CPPFLAGS := ${includes[*]}
+DEPS_LIBS := $lua $sqlite $zlib
+CMOCKA_LIBS := $cmocka
+CUDA_INCLUDE := $(realpath -s "$cuda/include")
+CUDA_LIBDIR := $cuda_libraries
+BLAS_LIBDIR := $(realpath -s "$(dirname "$openblas")")
+MAKE
