@@ -124,7 +124,7 @@ void autotune_table_free(autotune_table *table)
     free(table);
 }
 
-void autotune_free(char *text)
+void autotune_free(char *string)
 {
-    free(text);
+    free(string);
 }

@@ -65,7 +65,7 @@ autotune_cell autotune_table_field(const autotune_table *table, size_t row, cons
 void autotune_table_free(autotune_table *table);
 
 /* Frees text that the library returned. */
-void autotune_free(char *text);
+void autotune_free(char *string);
 
 /* Sessions */
 
