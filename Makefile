@@ -35,6 +35,8 @@ endif
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Werror
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS) -Ituner -Ituner/include $(DEPS_CPPFLAGS) \
     -DAUTOTUNE_CUDA_LIBDIR='"$(CUDA_LIBDIR)"' -DAUTOTUNE_BLAS_LIBDIR='"$(BLAS_LIBDIR)"' $(CPPFLAGS)
+# Only tests may include what is in tests/.
+TEST_INCLUDES = $(if $(filter tests/%,$<),-Itests)
 SANITIZE := -O1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden -pthread $(CFLAGS)
 LIBS = $(DEPS_LIBS) -pthread -ldl -lm $(LDLIBS)
@@ -74,7 +76,7 @@ build/objects/%.o: %.c build/flags
 
 build/sanitized/objects/%.o: %.c build/flags
 	@mkdir -p $(@D)
-	$(call SHOW,cc,$< (sanitized)) $(COMPILE) $(SANITIZE) $(if $(filter tests/%,$<),-Itests) -MMD -MP -c $< -o $@
+	$(call SHOW,cc,$< (sanitized)) $(COMPILE) $(SANITIZE) $(TEST_INCLUDES) -MMD -MP -c $< -o $@
 
 build/libautotune.a: $(call plain,$(LIBRARY_SOURCES))
 build/sanitized/libautotune.a: $(call sanitized,$(LIBRARY_SOURCES))
@@ -106,3 +108,5 @@ test: $(TEST_NEEDS)
 
 -include $(patsubst %.o,%.d,$(call plain,$(LIBRARY_SOURCES) $(CLI_SOURCES)) \
     $(call sanitized,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(wildcard tests/*/*.c)))
+
+include $(TOOLS)/lint.mk

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Usage: linter.sh NAME ARGUMENT...
+# Runs a linter: the system's where it has one that will do, else a fetched one.
+set -euo pipefail
+shopt -s inherit_errexit
+# shellcheck source=scripts/tools/fetch.sh
+. "$(dirname "$0")/fetch.sh"
+
+name=$1
+shift
+arguments=("$@")
+
+# Usage: run_from_conda PACKAGE OTHER-WAY-TO-GET-IT
+run_from_conda() {
+    local prefix
+    conda_client >/dev/null ||
+        die "$name is missing: $2, or install micromamba and make will fetch it"
+    prefix=$(conda_environment "$1")
+    exec "$prefix/bin/$name" "${arguments[@]}"
+}
+
+run_debian_luacheck() {
+    local lua luacheck argparse filesystem
+    lua=$(debian_package lua5.4)
+    luacheck=$(debian_package lua-check)
+    argparse=$(debian_package lua-argparse)
+    filesystem=$(debian_package lua-filesystem)
+    # Debian files the first two under 5.1, but they are plain Lua and run on 5.4 as well.
+    LUA_PATH=$(printf '%s/usr/share/lua/5.1/%s;' "$luacheck" '?.lua' "$luacheck" '?/init.lua' \
+        "$argparse" '?.lua') \
+    LUA_CPATH="$filesystem/usr/lib/$(uname -m)-linux-gnu/lua/5.4/?.so" \
+        exec "$lua/usr/bin/lua5.4" "$luacheck/usr/bin/luacheck" "${arguments[@]}"
+}
+
+# Each release of the clang tools formats and warns a little differently, so one is pinned.
+case $name in
+clang-*) command=$name-14 ;;
+*) command=$name ;;
+esac
+have "$command" && exec "$command" "$@"
+
+case $name in
+clang-format) run_from_conda clang-format=14 "run 'sudo apt-get install $command'" ;;
+clang-tidy) run_from_conda clang-tools=14 "run 'sudo apt-get install $command'" ;;
+lua-language-server) run_from_conda lua-language-server=3.17 "get it from luals.github.io" ;;
+luacheck) run_debian_luacheck ;;
+ruff) run_from_conda ruff=0.16 "run 'pipx install ruff'" ;;
+shellcheck) run_from_conda shellcheck "run 'sudo apt-get install shellcheck'" ;;
+*) die "$name is not one of the project's linters" ;;
+esac
