@@ -16,6 +16,7 @@ MAKEFLAGS += --no-builtin-rules
 .PHONY: all run test clean FORCE
 
 TOOLS := scripts/tools
+TOOL := $(TOOLS)/tool.sh
 UPDATE := $(TOOLS)/update.sh
 # Prints a short line in place of the command that follows it; V=1 shows the command.
 SHOW = $(if $(V),,@echo '  $1 $(or $2,$@)';)
@@ -104,7 +105,7 @@ build/sanitized/tests/%: $(call sanitized,tests/%.c) build/sanitized/libtesting.
 -include $(wildcard tests/*/rules.mk)
 
 test: $(TEST_NEEDS)
-	@python3 tests/run.py $(ONLY)
+	@PATH="$$PATH:$(CUDA_ROOT)/bin" $(TOOL) python3 tests/run.py $(ONLY)
 
 -include $(patsubst %.o,%.d,$(call plain,$(LIBRARY_SOURCES) $(CLI_SOURCES)) \
     $(call sanitized,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(wildcard tests/*/*.c)))

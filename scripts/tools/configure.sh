@@ -60,34 +60,42 @@ openblas_packages() {
     [ "$(uname -m)" != x86_64 ] || echo libquadmath0
 }
 
-# Prints the folder under a toolkit's root that holds its include/ and lib/ or lib64/.
+# Prints the folder under a toolkit's root that holds its include/ and its lib/ or lib64/.
+# Hopper's sm_90a needs CUDA 12 or later.
 cuda_target() {
     local folder
-    for folder in "$1" "$1/targets/$(uname -m)-linux"; do
-        [[ -e $folder/include/cuda.h && -e $folder/include/nvrtc.h &&
-            -e $folder/include/cublasLt.h ]] && echo "$folder" && return
+    for folder in "$1" "$1"/targets/*-linux; do
+        [[ -e $folder/include/nvrtc.h && -e $folder/include/cublasLt.h ]] &&
+            awk '$2 == "CUDA_VERSION" { version = $3 } END { exit version < 12000 }' \
+                "$folder/include/cuda.h" && echo "$folder" && return
     done
     return 1
 }
 
+# Prints the root of the toolkit to build with.
 find_cuda() {
-    local root roots=(/usr/local/cuda /opt/cuda /usr)
-    have nvcc && roots=("$(dirname "$(dirname "$(realpath "$(command -v nvcc)")")")" "${roots[@]}")
-    [ -n "${CUDA_HOME:-}" ] && roots=("$CUDA_HOME")
-    for root in "${roots[@]}" "$deps/cuda"; do
-        cuda_target "$root" && return
+    local root roots=(/usr/local/cuda /opt/cuda /usr "$deps/cuda")
+    if [ -n "${CUDA_HOME:-}" ]; then
+        cuda_target "$CUDA_HOME" >/dev/null ||
+            die "CUDA_HOME=$CUDA_HOME holds no CUDA toolkit of version 12 or later: correct or unset it"
+        roots=("$CUDA_HOME")
+    elif have nvcc; then
+        roots=("$(realpath "$(command -v nvcc)" | sed 's|/bin/nvcc$||')" "${roots[@]}")
+    fi
+    for root in "${roots[@]}"; do
+        cuda_target "$root" >/dev/null && echo "$root" && return
     done
-    return 1
+    fetch_cuda
 }
 
 fetch_cuda() {
-    local prefix packages=('cuda-version>=12.4' cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev
-        cuda-nvrtc-dev libcublas-dev)
-    conda_client >/dev/null || die "there is no CUDA toolkit: set CUDA_HOME to one, or run" \
-        "'sudo apt-get install nvidia-cuda-toolkit', or install micromamba and make will fetch one"
-    prefix=$(conda_environment "${packages[@]}")
+    local prefix
+    conda_client >/dev/null || die "there is no CUDA toolkit of version 12 or later: run" \
+        "'sudo apt-get install nvidia-cuda-toolkit' (Ubuntu 24.04, Debian 13), set CUDA_HOME," \
+        "or install micromamba and make will fetch one"
+    prefix=$(conda_environment 'cuda-version>=12.4' cuda-nvcc-impl cuda-nvrtc-dev libcublas-dev)
     ln -sfn "$prefix" "$deps/cuda"
-    cuda_target "$deps/cuda" || die "the toolkit from conda-forge lacks its headers"
+    echo "$deps/cuda"
 }
 
 cuda_library_folder() {
@@ -105,7 +113,8 @@ zlib=$(need zlib.h 'libz.a libz.so' zlib1g zlib1g-dev)
 cmocka=$(need cmocka.h libcmocka.so libcmocka0 libcmocka-dev)
 # shellcheck disable=SC2046 # one word for each package
 openblas=$(need cblas.h libopenblas.so.0 $(openblas_packages))
-cuda=$(find_cuda || fetch_cuda)
+cuda_root=$(find_cuda)
+cuda=$(cuda_target "$cuda_root") || die "$cuda_root lacks the CUDA headers"
 cuda_libraries=$(cuda_library_folder "$cuda")
 # Naming the compiler's own folder again would upset the order in which it searches.
 [ "$cuda" = /usr ] || includes+=(-isystem "$cuda/include")
@@ -114,6 +123,7 @@ cat <<MAKE
 DEPS_CPPFLAGS := ${includes[*]}
 DEPS_LIBS := $lua $sqlite $zlib
 CMOCKA_LIBS := $cmocka
+CUDA_ROOT := $(realpath -s "$cuda_root")
 CUDA_INCLUDE := $(realpath -s "$cuda/include")
 CUDA_LIBDIR := $cuda_libraries
 BLAS_LIBDIR := $(realpath -s "$(dirname "$openblas")")

@@ -2,7 +2,6 @@
 
 FILES ?= tuner tests scripts .ci
 
-LINTER := $(TOOLS)/linter.sh
 LINTED := $(sort $(shell find $(FILES) -type f))
 C_FILES := $(filter tuner/% tests/%,$(filter %.c %.h,$(LINTED)))
 FORMATTED_FILES := $(C_FILES) $(filter tests/%,$(filter %.cpp %.hpp %.cuh,$(LINTED)))
@@ -23,36 +22,36 @@ lint:
 	    $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) $(CHECKS)
 
 format:
-	$(if $(FORMATTED_FILES),@$(LINTER) clang-format -i $(FORMATTED_FILES))
-	$(if $(PYTHON_FILES),@$(LINTER) ruff format --quiet $(PYTHON_FILES))
+	$(if $(FORMATTED_FILES),@$(TOOL) clang-format -i $(FORMATTED_FILES))
+	$(if $(PYTHON_FILES),@$(TOOL) ruff format --quiet $(PYTHON_FILES))
 
 lint-layers:
 	$(call SHOW,run) $(TOOLS)/check-layers.sh $(filter tuner/%,$(C_FILES))
 
 lint-format:
-	$(call SHOW,run) $(LINTER) clang-format --dry-run --Werror $(FORMATTED_FILES)
+	$(call SHOW,run) $(TOOL) clang-format --dry-run --Werror $(FORMATTED_FILES)
 
 lint-lua:
-	$(call SHOW,run) $(LINTER) luacheck --quiet --no-color $(LUA_FILES)
+	$(call SHOW,run) $(TOOL) luacheck --quiet --no-color $(LUA_FILES)
 
 # Annotations reach across files, so this check always reads all of scripts/.
 lint-annotations:
-	$(call SHOW,run) $(LINTER) lua-language-server --check=scripts --checklevel=Warning \
+	$(call SHOW,run) $(TOOL) lua-language-server --check=scripts --checklevel=Warning \
 	    --configpath=$(CURDIR)/.luarc.json --logpath=build/luals --metapath=$(CURDIR)/build/luals \
 	    >build/luals.log || { tr '\r' '\n' <build/luals.log | grep -v '^[ >=]*[0-9/]* *$$'; false; }
 
 lint-python:
-	$(call SHOW,run) $(LINTER) ruff check --quiet $(PYTHON_FILES) && \
-	    $(LINTER) ruff format --quiet --diff $(PYTHON_FILES)
+	$(call SHOW,run) $(TOOL) ruff check --quiet $(PYTHON_FILES) && \
+	    $(TOOL) ruff format --quiet --diff $(PYTHON_FILES)
 
 lint-shell:
-	$(call SHOW,run) $(LINTER) shellcheck --external-sources $(SHELL_FILES)
+	$(call SHOW,run) $(TOOL) shellcheck --external-sources $(SHELL_FILES)
 
 tidy: $(TIDY_STAMPS)
 
-build/tidy/%.ok: % $(wildcard .clang-tidy tests/.clang-tidy) build/flags
+build/tidy/%.ok: % .clang-tidy build/flags
 	@mkdir -p $(@D) && $(CC) $(SOURCE_FLAGS) $(TEST_INCLUDES) -MM -MP -MT $@ -MF $@.d $<
-	$(call SHOW,tidy,$<) $(LINTER) clang-tidy --quiet $< \
+	$(call SHOW,tidy,$<) $(TOOL) clang-tidy --quiet $< \
 	    -- $(SOURCE_FLAGS) $(TEST_INCLUDES) -fno-caret-diagnostics
 	@touch $@
 

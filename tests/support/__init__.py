@@ -41,6 +41,13 @@ class ProgramTest(unittest.TestCase):
         self.env = private_environment(self.home)
         self.database = Path(self.env["AUTOTUNE_DB"])
 
+    def write(self, name: str, content: str) -> Path:
+        """Writes a file under `self.home`, with the folders that lead to it."""
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8")
+        return path
+
     def autotune(
         self,
         *arguments: object,

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Usage: linter.sh NAME ARGUMENT...
-# Runs a linter: the system's where it has one that will do, else a fetched one.
+# Usage: tool.sh NAME ARGUMENT...
+# Runs a linter or Python: the system's where it has one that will do, else a fetched one.
 set -euo pipefail
 shopt -s inherit_errexit
 # shellcheck source=scripts/tools/fetch.sh
@@ -44,7 +44,8 @@ clang-format) run_from_conda clang-format=14 "run 'sudo apt-get install $command
 clang-tidy) run_from_conda clang-tools=14 "run 'sudo apt-get install $command'" ;;
 lua-language-server) run_from_conda lua-language-server=3.17 "get it from luals.github.io" ;;
 luacheck) run_debian_luacheck ;;
+python3) run_from_conda python=3.12 "run 'sudo apt-get install python3'" ;;
 ruff) run_from_conda ruff=0.16 "run 'pipx install ruff'" ;;
 shellcheck) run_from_conda shellcheck "run 'sudo apt-get install shellcheck'" ;;
-*) die "$name is not one of the project's linters" ;;
+*) die "$name is not one of the project's tools" ;;
 esac

@@ -1,0 +1,119 @@
+"""The build's shell tools, each run on a small tree made for the test."""
+
+import subprocess
+
+from support import ROOT, ProgramTest
+
+LISTER = r"""
+#include "core/embedded.h"
+#include <stdio.h>
+int main(void)
+{
+    for (const embedded_file *file = embedded_files; file->path; file++) {
+        printf("%s=", file->path);
+        fwrite(file->bytes, 1, file->length + 1, stdout);
+    }
+}
+"""
+
+
+class ToolTest(ProgramTest):
+    def run_here(self, *command):
+        return subprocess.run(command, cwd=self.home, env=self.env, capture_output=True, text=True)
+
+    def tool(self, name, *arguments):
+        return self.run_here(ROOT / "scripts/tools" / name, *arguments)
+
+
+class Layers(ToolTest):
+    def check(self, path, line):
+        self.write(path, f"/* A file. */\n{line}\n")
+        return self.tool("check-layers.sh", path)
+
+    def test_includes_that_follow_the_order_pass(self):
+        for path, line in [
+            ("tuner/tune/a.c", '#include "store/store.h"'),
+            ("tuner/core/a.c", '#include "core/text.h"'),
+            ("tuner/core/a.c", "#include <sys/stat.h>"),
+            ("tuner/cli/a.c", '#include "autotune.h"'),
+            ("tuner/cli/a.c", '#include "cli/options.h"'),
+            ("tuner/generate/a.c", "#include <lua.h>"),
+            ("tuner/store/a.h", "#include <sqlite3.h>"),
+        ]:
+            with self.subTest(path=path, line=line):
+                result = self.check(path, line)
+                self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+    def test_includes_that_break_it_fail_by_file_and_line(self):
+        for path, line, complaint in [
+            ("tuner/core/a.c", '#include "store/store.h"', ":2: error: core/ comes before store/"),
+            ("tuner/gpu/a.h", "#  include <tune/tune.h>", ":2: error: gpu/ comes before tune/"),
+            ("tuner/core/a.c", '#include "../store/store.h"', ":2: error: write the path"),
+            ("tuner/cli/a.c", '#include "core/text.h"', ":2: error: cli/ reaches the library"),
+            ("tuner/tune/a.c", "#include <lua5.4/lauxlib.h>", ":2: error: only generate/"),
+            ("tuner/api/a.c", '#include "sqlite3.h"', ":2: error: only store/"),
+            ("tuner/misc/a.c", "", ":1: error: misc/ has no place"),
+        ]:
+            with self.subTest(path=path, line=line):
+                result = self.check(path, line)
+                self.assertEqual(result.returncode, 1)
+                self.assertIn(path + complaint, result.stderr)
+
+
+class Embedding(ToolTest):
+    def source(self):
+        result = self.tool("embed.sh")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+    def fingerprint(self):
+        return self.source().splitlines()[-1]
+
+    def test_the_right_files_are_embedded_in_order_byte_for_byte(self):
+        wanted = {
+            "db/migrations/1.sql": "select 1;",
+            "db/shipped/h100.tsv": "a\tb\n",
+            "scripts/ops/dot.lua": 'quote " backslash \\ nul \0 \u00e9',
+            "templates/ptx/empty.cuh": "",
+        }
+        unwanted = ["scripts/tools/a.sh", "templates/.a.swp", "templates/a.cu~", "db/README.md"]
+        for path, content in (wanted | dict.fromkeys(unwanted, "no")).items():
+            self.write(path, content)
+        self.write("list.c", self.source() + LISTER)
+        self.assertEqual(self.run_here("cc", "-I", ROOT / "tuner", "list.c").stderr, "")
+        expected = "".join(f"{path}={content}\0" for path, content in wanted.items())
+        self.assertEqual(self.run_here("./a.out").stdout, expected)
+
+    def test_the_fingerprint_follows_scripts_and_templates(self):
+        seen = [self.fingerprint()]
+        for path, content in [("scripts/a.lua", "1"), ("scripts/a.lua", "2"), ("templates/a", "")]:
+            self.write(path, content)
+            seen.append(self.fingerprint())
+        (self.home / "templates/a").rename(self.home / "templates/b")
+        seen.append(self.fingerprint())
+        self.assertEqual(len(set(seen)), len(seen))
+
+    def test_shipped_results_change_the_source_but_not_the_fingerprint(self):
+        self.write("db/shipped/a", "1")
+        source, fingerprint = self.source(), self.fingerprint()
+        self.write("db/shipped/a", "2")
+        self.assertNotEqual(self.source(), source)
+        self.assertEqual(self.fingerprint(), fingerprint)
+
+    def test_a_name_that_would_break_the_source_is_refused(self):
+        self.write('templates/a"b', "")
+        result = self.tool("embed.sh")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("cannot embed", result.stderr)
+
+
+class Update(ToolTest):
+    def test_the_file_is_replaced_only_by_new_and_successful_output(self):
+        file = self.write("file", "old\n")
+        inode = file.stat().st_ino
+        self.assertEqual(self.tool("update.sh", file, "echo", "old").returncode, 0)
+        self.assertEqual(self.tool("update.sh", file, "false").returncode, 1)
+        self.assertEqual((file.stat().st_ino, file.read_text()), (inode, "old\n"))
+        self.tool("update.sh", file, "echo", "new")
+        self.assertEqual(file.read_text(), "new\n")
+        self.assertEqual(list(self.home.iterdir()), [file])
