@@ -56,8 +56,8 @@ need() {
 }
 
 openblas_packages() {
-    echo libgfortran5 libopenblas0-pthread libopenblas-pthread-dev
     [ "$(uname -m)" != x86_64 ] || echo libquadmath0
+    echo libgfortran5 libopenblas0-pthread libopenblas-pthread-dev
 }
 
 # Prints the folder under a toolkit's root that holds its include/ and its lib/ or lib64/.
