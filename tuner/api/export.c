@@ -1,0 +1,176 @@
+/* Requests about the kernel that a problem would get: export and show. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "api/settings.h"
+#include "api/target.h"
+#include "core/error.h"
+#include "core/table.h"
+#include "core/text.h"
+#include "tune/choice.h"
+
+static autotune_status choose(autotune_session *session, const autotune_setting *request,
+                              choice *result, autotune_error *error)
+{
+    problem task;
+    target where;
+    TRY(session_problem(session, request, &task, error));
+    TRY(target_to_read(session, request, &where, error));
+    return choice_make(&session->bench, &where.on, &task, settings_narrowing(request),
+                       settings_flag(request, "exact"), result, error);
+}
+
+/* Adds " --name value", quoted for a shell where it needs to be; nothing if `value` is NULL. */
+static void add_flag(text *command, const char *name, const char *value)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_-=,./";
+    if (!value)
+        return;
+    const char *quote = *value && value[strspn(value, plain)] == '\0' ? "" : "'";
+    text_format(command, " --%s %s", name, quote);
+    for (; *value; value++)
+        if (*value == '\'')
+            text_format(command, "'\\''");
+        else
+            text_add(command, value, 1);
+    text_format(command, "%s", quote);
+}
+
+/* One spelling however the request was put, so that the same kernel gives the same file. */
+static text spell_command(const autotune_session *session, const autotune_setting *request,
+                          const winner *kernel)
+{
+    text command = {0};
+    text_format(&command, "autotune export %s", kernel->task.text);
+    add_flag(&command, "op-file", session->op_file);
+    if (kernel->on.sm_count)
+        add_flag(&command, "device", kernel->on.name);
+    else
+        text_format(&command, " --arch sm_%d", kernel->on.capability);
+    add_flag(&command, "family", settings_text(request, "family"));
+    add_flag(&command, "config", settings_text(request, "config"));
+    add_flag(&command, "name", settings_text(request, "name"));
+    return command;
+}
+
+/* To a hundredth, with a point whatever the locale; empty if it was not measured. */
+static const char *spell_time(double time_us, char buffer[NAME_SIZE])
+{
+    *buffer = '\0';
+    if (isfinite(time_us)) {
+        long long hundredths = llround(time_us * 100);
+        snprintf(buffer, NAME_SIZE, "%lld.%02lld", hundredths / 100, hundredths % 100);
+    }
+    return buffer;
+}
+
+static autotune_status wrap(autotune_session *session, const autotune_setting *request,
+                            const choice *taken, const char *command, autotune_table **files,
+                            autotune_error *error)
+{
+    const winner *kernel = &taken->kernel;
+    char time_us[NAME_SIZE], baseline_us[NAME_SIZE];
+    const autotune_setting optional[] = {
+        {"device", kernel->on.sm_count ? kernel->on.name : ""},
+        {"choice", taken->reason},
+        {"family", kernel->which.family},
+        {"config", kernel->which.config},
+        {"time_us", spell_time(kernel->time_us, time_us)},
+        {"baseline", kernel->baseline},
+        {"baseline_us", spell_time(kernel->baseline_us, baseline_us)},
+        {"data", kernel->under.data},
+        {"measured_at", kernel->measured_at},
+        {"driver", kernel->under.driver},
+        {"nvrtc", kernel->under.nvrtc},
+        {"command", command},
+    };
+    autotune_setting facts[COUNT_OF(optional) + 2] = {{0}};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        if (*optional[i].value)
+            facts[count++] = optional[i];
+    if (settings_text(request, "name"))
+        facts[count] = (autotune_setting){"name", settings_text(request, "name")};
+    return generate_export(session->bench.scripts, &kernel->task, kernel->on.capability,
+                           &kernel->code, facts, files, error);
+}
+
+autotune_status autotune_export(autotune_session *session, const autotune_setting *request,
+                                autotune_table **files, autotune_error *error)
+{
+    choice taken;
+    TRY(choose(session, request, &taken, error));
+    text command = spell_command(session, request, &taken.kernel);
+    autotune_status status = command.failed
+                                 ? error_no_memory(error)
+                                 : wrap(session, request, &taken, command.bytes, files, error);
+    if (!status)
+        choice_announce(&session->bench, &taken);
+    text_free(&command);
+    choice_free(&taken);
+    return status;
+}
+
+static autotune_status show_kernel(autotune_session *session, const autotune_setting *request,
+                                   autotune_table **rows, autotune_error *error)
+{
+    static const char *const headings[] = {"problem", "device",  "choice", "family", "method",
+                                           "config",  "time_us", "stale",  "source", "plan"};
+    choice taken;
+    TRY(choose(session, request, &taken, error));
+    const winner *kernel = &taken.kernel;
+    autotune_table *table = table_new(headings, COUNT_OF(headings));
+    table_add_text(table, kernel->task.text);
+    table_add_text(table, kernel->on.name);
+    table_add_text(table, taken.reason);
+    table_add_text(table, kernel->which.family);
+    table_add_text(table, kernel->code.method);
+    table_add_text(table, kernel->which.config);
+    table_add_real(table, kernel->time_us);
+    table_add_text(table, *kernel->stale ? kernel->stale : NULL);
+    table_add_text(table, kernel->code.source);
+    table_add_text(table, kernel->code.plan);
+    choice_free(&taken);
+    return table_finish(table, rows, error);
+}
+
+static void add_parameter(autotune_table *table, const space *family,
+                          const space_parameter *parameter)
+{
+    char values[SPACE_MAX_LEVELS * NAME_SIZE] = "";
+    char *end = values;
+    for (int level = 0; level < parameter->levels; level++)
+        end = stpcpy(stpcpy(end, level ? "|" : ""), parameter->values[level]);
+    table_add_text(table, family->family);
+    table_add_integer(table, (int64_t)family->count);
+    table_add_text(table, parameter->name);
+    table_add_text(table, values);
+}
+
+static autotune_status show_space(autotune_session *session, const autotune_setting *request,
+                                  autotune_table **rows, autotune_error *error)
+{
+    static const char *const headings[] = {"family", "variants", "parameter", "values"};
+    problem task;
+    target where;
+    space_list list;
+    TRY(session_problem(session, request, &task, error));
+    TRY(target_to_read(session, request, &where, error));
+    TRY(generate_spaces(session->bench.scripts, &task, where.on.capability,
+                        settings_narrowing(request), &list, error));
+    autotune_table *table = table_new(headings, COUNT_OF(headings));
+    for (const space *family = list.spaces; family < list.spaces + list.count; family++)
+        for (int p = 0; p < family->parameter_count; p++)
+            add_parameter(table, family, &family->parameters[p]);
+    space_list_free(&list);
+    return table_finish(table, rows, error);
+}
+
+autotune_status autotune_show(autotune_session *session, const autotune_setting *request,
+                              autotune_table **rows, autotune_error *error)
+{
+    return settings_flag(request, "space") ? show_space(session, request, rows, error)
+                                           : show_kernel(session, request, rows, error);
+}

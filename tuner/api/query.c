@@ -1,0 +1,56 @@
+/* Requests that read stored results: query and dump. */
+#include <stdlib.h>
+
+#include "api/settings.h"
+#include "api/target.h"
+#include "core/error.h"
+
+/* A store_filter, and what it points to. */
+typedef struct selection {
+    store_filter filter;
+    target where;
+    char *flags; /* for `free` */
+} selection;
+
+static autotune_status select_results(autotune_session *session, const autotune_setting *request,
+                                      selection *result, autotune_error *error)
+{
+    *result = (selection){.filter.family = settings_text(request, "family")};
+    if (settings_text(request, "device") || settings_text(request, "arch")) {
+        TRY(target_to_read(session, request, &result->where, error));
+        result->filter.on = &result->where.on;
+    }
+    if (!request || !request->name)
+        return AUTOTUNE_OK;
+    TRY(session_load_scripts(session, error));
+    TRY(generate_filter(session->bench.scripts, request, &result->flags, error));
+    result->filter.flags = result->flags;
+    return AUTOTUNE_OK;
+}
+
+autotune_status autotune_query(autotune_session *session, const autotune_setting *request,
+                               autotune_table **rows, autotune_error *error)
+{
+    store *results = session->bench.results;
+    const char *sql = settings_text(request, "sql");
+    if (sql)
+        return store_query_sql(results, sql, rows, error);
+    selection chosen;
+    TRY(select_results(session, request, &chosen, error));
+    autotune_status status = settings_flag(request, "all")
+                                 ? store_query_measurements(results, chosen.filter, rows, error)
+                                 : store_query_winners(results, chosen.filter, rows, error);
+    free(chosen.flags);
+    return status;
+}
+
+autotune_status autotune_dump(autotune_session *session, const autotune_setting *request,
+                              char **text, autotune_error *error)
+{
+    selection chosen;
+    TRY(select_results(session, request, &chosen, error));
+    autotune_status status = store_dump(session->bench.results, chosen.filter,
+                                        settings_flag(request, "winners"), text, error);
+    free(chosen.flags);
+    return status;
+}
