@@ -103,9 +103,11 @@ autotune_status autotune_export(autotune_session *session, const autotune_settin
     choice taken;
     TRY(choose(session, request, &taken, error));
     text command = spell_command(session, request, &taken.kernel);
-    autotune_status status = command.failed
-                                 ? error_no_memory(error)
-                                 : wrap(session, request, &taken, command.bytes, files, error);
+    autotune_status status;
+    if (command.failed)
+        status = error_no_memory(error);
+    else
+        status = wrap(session, request, &taken, command.bytes, files, error);
     if (!status)
         choice_announce(&session->bench, &taken);
     text_free(&command);

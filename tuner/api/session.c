@@ -22,6 +22,15 @@ autotune_status session_problem(autotune_session *self, const autotune_setting *
     return generate_problem(self->bench.scripts, request ? request : nothing, task, error);
 }
 
+autotune_status session_conclude(autotune_session *self, autotune_status status,
+                                 autotune_error *error)
+{
+    if (status == AUTOTUNE_OK || !self->bench.interrupted)
+        return status;
+    self->bench.interrupted = 0;
+    return error_interrupted(error);
+}
+
 /* The store's judge. Code that can no longer be generated at all is not current either. */
 static bool is_current(void *context, const char *problem_text, int capability,
                        const variant *which, const char *hash)

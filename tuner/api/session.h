@@ -17,4 +17,9 @@ autotune_status session_load_scripts(autotune_session *self, autotune_error *err
 autotune_status session_problem(autotune_session *self, const autotune_setting *request,
                                 problem *task, autotune_error *error);
 
+/* What a long request returns: whatever failed after an interrupt, failed because of it. The
+ * session is then ready for another request. */
+autotune_status session_conclude(autotune_session *self, autotune_status status,
+                                 autotune_error *error);
+
 #endif

@@ -31,8 +31,7 @@ narrowing settings_narrowing(const autotune_setting *request)
 }
 
 autotune_status settings_word(const autotune_setting *request, const char *name,
-                              const char *const *choices, const char **value,
-                              autotune_error *error)
+                              const char *const *choices, const char **value, autotune_error *error)
 {
     const char *given = settings_text(request, name);
     if (!given)
@@ -57,8 +56,8 @@ autotune_status settings_count(const autotune_setting *request, const char *name
     errno = 0;
     uint64_t number = strtoull(given, &end, 10);
     if (!isdigit((unsigned char)*given) || *end || errno || number < least)
-        return error_bad_input(error, "bad --%s '%s'; give a whole number from %" PRIu64 " up", name,
-                               given, least);
+        return error_bad_input(error, "bad --%s '%s'; give a whole number from %" PRIu64 " up",
+                               name, given, least);
     *value = number;
     return AUTOTUNE_OK;
 }

@@ -1,0 +1,49 @@
+/* The request that measures: tune. */
+#include "tune/tune.h"
+
+#include "api/settings.h"
+#include "api/target.h"
+#include "core/clock.h"
+#include "core/error.h"
+
+enum { DEFAULT_BUDGET_SECONDS = 30 };
+
+static autotune_status read_order(autotune_session *session, const autotune_setting *request,
+                                  tune_order *order, autotune_error *error)
+{
+    static const char *const data_kinds[] = {"normal", "uniform", NULL};
+    static const char *const strategies[] = {"model", "random", "exhaustive", NULL};
+    *order = (tune_order){.only = settings_narrowing(request),
+                          .data = data_kinds[0],
+                          .strategy = strategies[0],
+                          .start = clock_seconds(),
+                          .budget = DEFAULT_BUDGET_SECONDS,
+                          .variants = UINT64_MAX,
+                          .fresh = settings_flag(request, "fresh"),
+                          .resume = settings_flag(request, "resume")};
+    TRY(session_problem(session, request, &order->task, error));
+    TRY(settings_word(request, "data", data_kinds, &order->data, error));
+    TRY(settings_word(request, "strategy", strategies, &order->strategy, error));
+    TRY(settings_seconds(request, "budget", &order->budget, error));
+    TRY(settings_count(request, "variants", 1, &order->variants, error));
+    TRY(settings_count(request, "seed", 0, &order->seed, error));
+
+    target where;
+    TRY(target_to_measure(session, request, &where, error));
+    if (where.index < 0 && settings_flag(request, "require-gpu"))
+        return error_failed(error, "this machine has no NVIDIA device; run where there is one, or "
+                                   "drop --require-gpu to compile without timing");
+    order->on = where.on;
+    order->device_index = where.index;
+    return AUTOTUNE_OK;
+}
+
+autotune_status autotune_tune(autotune_session *session, const autotune_setting *request,
+                              autotune_table **ranking, autotune_error *error)
+{
+    tune_order order;
+    autotune_status status = read_order(session, request, &order, error);
+    if (!status)
+        status = tune_problem(&session->bench, &order, ranking, error);
+    return session_conclude(session, status, error);
+}

@@ -1,0 +1,97 @@
+#include "tune/baselines.h"
+
+#include <math.h>
+
+#include "core/error.h"
+#include "tune/footprint.h"
+
+autotune_status baselines_time_cpu(baselines *self, const job *work, autotune_error *error)
+{
+    if (!*work->rig.cpu)
+        return AUTOTUNE_OK;
+    cpu_timing timings[CPU_BASELINES];
+    TRY(cpu_time(work->rig.cpu, &work->order->task, &work->bench->interrupted, timings, error));
+    if (work->bench->interrupted)
+        return error_interrupted(error);
+    for (const cpu_timing *timing = timings; timing < timings + CPU_BASELINES; timing++) {
+        if (isnan(timing->time_us)) {
+            workbench_notice(work->bench, "the CPU baseline %s cannot run, and is left out: %s",
+                             timing->name, timing->note);
+            continue;
+        }
+        variant which = {.family = "cpu"};
+        TEXT_COPY(which.config, timing->method);
+        measurement *result = &self->cpu[self->cpu_count++];
+        *result = measurement_blank(&which, timing->name, PHASE_CPU);
+        result->status = OUTCOME_OK;
+        result->time_us = timing->time_us;
+        TEXT_COPY(result->detail, timing->extrapolated ? "extrapolated" : "");
+    }
+    return AUTOTUNE_OK;
+}
+
+autotune_status baselines_compile(baselines *self, job *work, autotune_error *error)
+{
+    harness *rig = &work->rig;
+    if (rig->baseline_count > MAX_BASELINES)
+        return error_bad_input(error, "the op declares %zu baselines; keep to %d",
+                               rig->baseline_count, MAX_BASELINES);
+    for (program *code = rig->baselines; code < rig->baselines + rig->baseline_count; code++) {
+        variant which = {.family = "gpu"};
+        if (footprint_of(code->plan, rig->trials, work->order->on.sm_count).cublas)
+            TEXT_COPY(which.family, "cublas");
+        contender *one = &self->gpu[self->gpu_count++];
+        *one = contender_new(&which, code, PHASE_BASELINE);
+        TRY(job_compile(work, one, error));
+    }
+    return AUTOTUNE_OK;
+}
+
+static autotune_status tune_one(job *work, contender *one, autotune_error *error)
+{
+    TRY(job_await_compiled(work, one, error));
+    if (one->built.ok) {
+        TRY(worker_tune_baseline(work->gpu, contender_code(one), error));
+        TRY(job_await_reply(work, error));
+        contender_judged(one, &work->reply.results[0], work->floor_us);
+        one->algorithm = work->reply.results[0].algorithm;
+    }
+    return job_record(work, one, error);
+}
+
+autotune_status baselines_tune(baselines *self, job *work, autotune_error *error)
+{
+    for (size_t i = 0; i < self->cpu_count; i++) {
+        int64_t row = 0;
+        TRY(store_record(work->bench->results, work->run, &self->cpu[i], &row, error));
+    }
+    for (size_t i = 0; i < self->gpu_count; i++)
+        TRY(tune_one(work, &self->gpu[i], error));
+    return AUTOTUNE_OK;
+}
+
+const measurement *baselines_fastest_gpu(const baselines *self)
+{
+    const measurement *fastest = NULL;
+    for (size_t i = 0; i < self->gpu_count; i++) {
+        const measurement *result = &self->gpu[i].result;
+        if (result->status == OUTCOME_OK && (!fastest || result->time_us < fastest->time_us))
+            fastest = result;
+    }
+    return fastest;
+}
+
+double baselines_cpu_us(const baselines *self)
+{
+    double least = NAN;
+    for (size_t i = 0; i < self->cpu_count; i++)
+        least = fmin(least, self->cpu[i].time_us);
+    return least;
+}
+
+void baselines_free(baselines *self)
+{
+    for (size_t i = 0; i < self->gpu_count; i++)
+        contender_free(&self->gpu[i]);
+    self->gpu_count = 0;
+}

@@ -1,0 +1,34 @@
+/* What the kernels are compared with: the op's GPU baselines, and the CPU. */
+#ifndef TUNE_BASELINES_H
+#define TUNE_BASELINES_H
+
+#include "baseline/cpu.h"
+#include "tune/job.h"
+
+enum { MAX_BASELINES = 16 };
+
+typedef struct baselines {
+    size_t gpu_count;
+    contender gpu[MAX_BASELINES];
+    size_t cpu_count;
+    measurement cpu[CPU_BASELINES];
+} baselines;
+
+/* Call it while nothing is being compiled: a BLAS wants every core. */
+autotune_status baselines_time_cpu(baselines *self, const job *work, autotune_error *error);
+
+/* Starts compiling the GPU's. */
+autotune_status baselines_compile(baselines *self, job *work, autotune_error *error);
+
+/* Finds each GPU baseline's best algorithm, and records all baselines. */
+autotune_status baselines_tune(baselines *self, job *work, autotune_error *error);
+
+/* NULL if none ran. */
+const measurement *baselines_fastest_gpu(const baselines *self);
+
+/* NaN if none ran. */
+double baselines_cpu_us(const baselines *self);
+
+void baselines_free(baselines *self);
+
+#endif

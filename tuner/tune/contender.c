@@ -1,0 +1,70 @@
+#include "tune/contender.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "tune/footprint.h"
+
+measurement measurement_blank(const variant *which, const char *method, phase when)
+{
+    measurement blank = {.which = *which, .when = when, .status = OUTCOME_STARTED};
+    blank.time_us = blank.spread = blank.error = NAN;
+    TEXT_COPY(blank.method, method);
+    return blank;
+}
+
+contender contender_new(const variant *which, program *code, phase when)
+{
+    contender self = {.code = *code, .result = measurement_blank(which, code->method, when)};
+    TEXT_COPY(self.result.hash, code->hash);
+    *code = (program){0};
+    return self;
+}
+
+void contender_free(contender *self)
+{
+    program_free(&self->code);
+    compilation_free(&self->built);
+    *self = (contender){0};
+}
+
+void contender_compiled(contender *self, compilation built, const trial *timed, int sm_count)
+{
+    self->compiling = false;
+    self->built = built;
+    TEXT_COPY(self->result.detail, built.detail);
+    if (!built.ok) {
+        self->result.status = OUTCOME_COMPILE_FAILED;
+        return;
+    }
+    self->result.registers = built.registers;
+    self->result.spill_bytes = built.spill_bytes;
+    self->result.shared_bytes =
+        built.shared_bytes + footprint_of(self->code.plan, timed, sm_count).shared_bytes;
+}
+
+worker_code contender_code(const contender *self)
+{
+    return (worker_code){&self->built.cubin, self->code.plan, self->algorithm};
+}
+
+void contender_judged(contender *self, const worker_result *verdict, double floor_us)
+{
+    measurement *result = &self->result;
+    result->status = verdict->status;
+    if (*verdict->detail)
+        TEXT_COPY(result->detail, verdict->detail);
+    if (!isnan(verdict->error))
+        result->error = verdict->error;
+    if (verdict->status != OUTCOME_OK) {
+        result->time_us = result->spread = NAN;
+    } else if (verdict->time_us <= 0 || verdict->time_us < floor_us / 2) {
+        result->status = OUTCOME_IMPLAUSIBLE;
+        result->time_us = result->spread = NAN;
+        snprintf(result->detail, sizeof result->detail, "took %.3g us, where the floor is %.3g us",
+                 verdict->time_us, floor_us);
+    } else if (!isnan(verdict->time_us)) { /* a mere check has no time */
+        result->time_us = verdict->time_us;
+        result->spread = verdict->spread;
+    }
+}

@@ -1,0 +1,33 @@
+/* A program on its way through compiler, worker and store: a variant, a baseline or the harness. */
+#ifndef TUNE_CONTENDER_H
+#define TUNE_CONTENDER_H
+
+#include "compile/compilation.h"
+#include "store/store.h"
+#include "worker/client.h"
+
+typedef struct contender {
+    program code;
+    bool compiling; /* the pool holds its address */
+    compilation built;
+    measurement result; /* OUTCOME_STARTED until something is known */
+    int64_t row;        /* of `result` in the store; 0 before the first write */
+    int algorithm;      /* a baseline's fastest */
+} contender;
+
+/* A measurement of `which` with nothing measured yet. */
+measurement measurement_blank(const variant *which, const char *method, phase when);
+
+/* Takes over `code`, and leaves that empty. */
+contender contender_new(const variant *which, program *code, phase when);
+void contender_free(contender *self);
+
+/* Takes over `built`. `timed` gives the sizes that its launches are reckoned for. */
+void contender_compiled(contender *self, compilation built, const trial *timed, int sm_count);
+
+worker_code contender_code(const contender *self);
+
+/* Notes a failure, or a time unless it is implausible. */
+void contender_judged(contender *self, const worker_result *verdict, double floor_us);
+
+#endif

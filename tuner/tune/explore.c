@@ -1,0 +1,217 @@
+#include "tune/explore.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "tune/final.h"
+#include "tune/seeds.h"
+
+/* A proposal, from its generation to its result. */
+typedef struct slot {
+    uint64_t turn; /* which proposal it is, from 1; 0 while the slot is free */
+    search_point point;
+    contender entry;
+} slot;
+
+/* Proposals that may wait for the GPU while every compiler is busy. More would be made in
+ * ignorance of results, and would keep the GPU no busier. */
+enum { MAX_WAITING = 4 };
+
+struct explorer {
+    job *work;
+    const space_list *spaces;
+    findings *known;
+    search *guide;
+    uint64_t proposed;
+    bool exhausted;
+
+    slot slots[POOL_MAX_SIZE + MAX_WAITING];
+    size_t slot_count; /* how many of them this pool may use */
+    size_t slots_in_use;
+    slot *on_gpu;
+    double on_gpu_since;
+    double gpu_seconds; /* spent on the `timed` variants */
+    size_t timed;
+};
+
+static autotune_status learn(explorer *self, search_point point, const measurement *result,
+                             bool recalled, autotune_error *error)
+{
+    bool ok = result->status == OUTCOME_OK;
+    double *best_us = &self->work->progress.best_us;
+    if (ok && (*best_us == 0 || result->time_us < *best_us))
+        *best_us = result->time_us;
+    search_report(self->guide, point, ok ? result->time_us : INFINITY);
+    return findings_add(self->known, result, recalled, error);
+}
+
+/* Tells the search what earlier runs measured of today's code. Each row costs a generation, so a
+ * long record is cut short: the rest is recognised if it is ever proposed. */
+static autotune_status recall(explorer *self, autotune_error *error)
+{
+    const findings *known = self->known;
+    double until = clock_seconds() + fmax(self->work->order->budget / 10, 0.5);
+    for (size_t i = 0; i < known->stored_count && clock_seconds() < until; i++) {
+        const measurement *row = &known->stored[i];
+        search_point point;
+        if (self->work->bench->interrupted)
+            return error_interrupted(error);
+        if (!seeds_locate(self->spaces, &row->which, &point))
+            continue;
+        contender today;
+        TRY(job_generate(self->work, &row->which, PHASE_SEARCH, &today, error));
+        bool current = findings_stored(known, &today.result) == row;
+        contender_free(&today);
+        if (current)
+            TRY(learn(self, point, row, true, error));
+    }
+    return AUTOTUNE_OK;
+}
+
+static bool out_of_time(const explorer *self)
+{
+    double budget = self->work->order->budget;
+    double seconds_each = self->timed ? self->gpu_seconds / (double)self->timed : 0;
+    return job_elapsed(self->work) >= budget - final_reserve(budget, seconds_each);
+}
+
+static void release(explorer *self, slot *done)
+{
+    contender_free(&done->entry);
+    done->turn = 0;
+    self->slots_in_use--;
+}
+
+static autotune_status propose(explorer *self, autotune_error *error)
+{
+    slot *next = self->slots;
+    while (next->turn)
+        next++;
+    self->exhausted = !search_next(self->guide, &next->point);
+    if (self->exhausted)
+        return AUTOTUNE_OK;
+    variant which = space_variant(&self->spaces->spaces[next->point.family], next->point.index);
+    TRY(job_generate(self->work, &which, PHASE_SEARCH, &next->entry, error));
+    const measurement *stored = findings_stored(self->known, &next->entry.result);
+    if (stored) {
+        contender_free(&next->entry);
+        return learn(self, next->point, stored, true, error);
+    }
+    next->turn = ++self->proposed;
+    self->slots_in_use++;
+    return job_compile(self->work, &next->entry, error);
+}
+
+/* However short the budget, one variant is tried. */
+static bool wants_more(const explorer *self)
+{
+    return !self->exhausted && self->proposed < self->work->order->variants &&
+           (self->proposed == 0 || !out_of_time(self));
+}
+
+static autotune_status feed_pool(explorer *self, autotune_error *error)
+{
+    while (wants_more(self) && self->slots_in_use < self->slot_count &&
+           pool_idle(self->work->pool) > 0 && !self->work->bench->interrupted)
+        TRY(propose(self, error));
+    return AUTOTUNE_OK;
+}
+
+static autotune_status conclude(explorer *self, slot *done, autotune_error *error)
+{
+    self->work->progress.tried++;
+    TRY(job_record(self->work, &done->entry, error));
+    TRY(learn(self, done->point, &done->entry.result, false, error));
+    release(self, done);
+    return AUTOTUNE_OK;
+}
+
+static slot *longest_waiting(explorer *self)
+{
+    slot *first = NULL;
+    for (slot *one = self->slots; one < self->slots + self->slot_count; one++)
+        if (one->turn && !one->entry.compiling && (!first || one->turn < first->turn))
+            first = one;
+    return first;
+}
+
+static autotune_status feed_gpu(explorer *self, autotune_error *error)
+{
+    job *work = self->work;
+    for (slot *next; !self->on_gpu && (next = longest_waiting(self)) != NULL;) {
+        if (!next->entry.built.ok) {
+            TRY(conclude(self, next, error));
+            continue;
+        }
+        TRY(job_record(work, &next->entry, error)); /* as started: it may take the machine down */
+        TRY(worker_measure(work->gpu, contender_code(&next->entry), work->progress.best_us, error));
+        self->on_gpu = next;
+        self->on_gpu_since = clock_seconds();
+    }
+    return AUTOTUNE_OK;
+}
+
+static autotune_status take_reply(explorer *self, autotune_error *error)
+{
+    slot *done = self->on_gpu;
+    self->on_gpu = NULL;
+    contender_judged(&done->entry, &self->work->reply.results[0], self->work->floor_us);
+    if (done->entry.result.status == OUTCOME_OK) {
+        self->gpu_seconds += clock_seconds() - self->on_gpu_since;
+        self->timed++;
+    }
+    return conclude(self, done, error);
+}
+
+static bool finished(const explorer *self)
+{
+    if (self->on_gpu)
+        return false;
+    if (self->slots_in_use == 0)
+        return !wants_more(self);
+    /* What is in hand is dropped only once the run has something to show. */
+    const autotune_progress *so_far = &self->work->progress;
+    return so_far->tried > 0 && so_far->best_us > 0 && out_of_time(self);
+}
+
+autotune_status explorer_open(job *work, const space_list *spaces, findings *known, explorer **self,
+                              autotune_error *error)
+{
+    explorer *made = *self = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    made->work = work;
+    made->spaces = spaces;
+    made->known = known;
+    made->slot_count = work->pool_size + MAX_WAITING;
+    TRY(search_open(spaces, work->order->strategy, work->order->seed, &made->guide, error));
+    TRY(recall(made, error));
+    TRY(seeds_suggest(work, spaces, made->guide, error));
+    return feed_pool(made, error);
+}
+
+autotune_status explorer_run(explorer *self, autotune_error *error)
+{
+    while (!finished(self)) {
+        TRY(feed_gpu(self, error));
+        TRY(feed_pool(self, error));
+        TRY(job_wait(self->work, error));
+        if (self->on_gpu && self->work->replied)
+            TRY(take_reply(self, error));
+    }
+    TRY(job_await_compiled(self->work, &self->work->incumbent, error));
+    return job_reset_pool(self->work, error);
+}
+
+void explorer_close(explorer *self)
+{
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->slot_count; i++)
+        contender_free(&self->slots[i].entry);
+    if (self->guide)
+        search_close(self->guide);
+    free(self);
+}

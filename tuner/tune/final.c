@@ -1,0 +1,203 @@
+#include "tune/final.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/error.h"
+
+/* Today's code displaces outdated code unless it is slower by more than this. */
+static const double OUTDATED_MARGIN = 0.01;
+
+static double round_seconds(double budget)
+{
+    return fmin(fmax(budget / 20, 0.25), 3);
+}
+
+double final_reserve(double budget, double seconds_each)
+{
+    /* The hard trials cost a finalist about two measurements, and the compilers start afresh. */
+    double vetting = 2 * (FINAL_PLACES + 1) * seconds_each + 0.3;
+    return fmin(round_seconds(budget) + vetting, budget / 2);
+}
+
+/* The first taken place after `place`, or after none; NULL at the end. */
+static finalist *after(final_round *self, finalist *place)
+{
+    for (place = place ? place + 1 : self->places; place < self->places + COUNT_OF(self->places);
+         place++)
+        if (place->entry.code.source)
+            return place;
+    return NULL;
+}
+
+static void vacate(finalist *place)
+{
+    contender_free(&place->entry);
+    *place = (finalist){0};
+}
+
+/* Gives `entry` a free place, unless its code is known to be unsound. */
+static finalist *admit(final_round *self, const findings *known, contender entry)
+{
+    finding *found = findings_find(known, &entry.result);
+    const measurement *before = found ? &found->result : findings_stored(known, &entry.result);
+    if (found)
+        found->called_up = true;
+    if (before && (before->status == OUTCOME_WRONG || before->status == OUTCOME_FAULTED)) {
+        contender_free(&entry);
+        return NULL;
+    }
+    finalist *place = self->places;
+    while (place->entry.code.source)
+        place++;
+    *place = (finalist){.entry = entry, .found = found, .earlier_us = NAN};
+    if (found && !found->recalled && found->result.status == OUTCOME_OK) {
+        place->earlier_us = place->entry.result.time_us = found->result.time_us;
+        place->entry.result.spread = found->result.spread;
+        place->entry.result.error = found->result.error;
+    }
+    return place;
+}
+
+/* The stored winner takes part whatever the narrowing, so that nothing slower displaces it. */
+static autotune_status admit_incumbent(final_round *self, job *work, const findings *known,
+                                       autotune_error *error)
+{
+    const variant *which = &work->stored.which;
+    bool valid = false;
+    contender today = {0};
+    TRY(generate_admits(work->bench->scripts, &work->order->task, work->order->on.capability,
+                        (narrowing){0}, which, &valid, error));
+    if (valid)
+        TRY(job_generate(work, which, PHASE_FINAL, &today, error));
+    bool outdated = !valid || strcmp(today.code.hash, work->incumbent.code.hash) != 0;
+
+    finalist *place = admit(self, known, work->incumbent);
+    work->incumbent = (contender){0};
+    if (place) {
+        place->incumbent = true;
+        place->outdated = outdated;
+    }
+    if (!valid || !outdated) {
+        contender_free(&today);
+        return AUTOTUNE_OK;
+    }
+    place = admit(self, known, today);
+    return place ? job_compile(work, &place->entry, error) : AUTOTUNE_OK;
+}
+
+static size_t places_taken(final_round *self)
+{
+    size_t count = 0;
+    for (finalist *place = after(self, NULL); place; place = after(self, place))
+        count += !place->outdated;
+    return count;
+}
+
+/* The cubin cache makes compiling them again a matter of milliseconds. */
+static autotune_status call_up(final_round *self, job *work, const findings *known,
+                               autotune_error *error)
+{
+    for (finding *next; places_taken(self) < FINAL_PLACES && (next = findings_next_best(known));) {
+        contender entry;
+        next->called_up = true;
+        TRY(job_generate(work, &next->result.which, PHASE_FINAL, &entry, error));
+        finalist *place = admit(self, known, entry);
+        if (place)
+            TRY(job_compile(work, &place->entry, error));
+    }
+    return AUTOTUNE_OK;
+}
+
+/* Records how it stands, and frees the place of one that has failed. */
+static autotune_status settle(job *work, finalist *place, autotune_error *error)
+{
+    TRY(job_record(work, &place->entry, error));
+    if (place->entry.result.status != OUTCOME_OK) {
+        if (place->found)
+            place->found->result.status = place->entry.result.status;
+        vacate(place);
+    }
+    return AUTOTUNE_OK;
+}
+
+static autotune_status vet(job *work, finalist *place, autotune_error *error)
+{
+    contender *entry = &place->entry;
+    TRY(job_await_compiled(work, entry, error));
+    if (entry->built.ok)
+        TRY(job_examine(work, entry, isnan(place->earlier_us), error));
+    place->earlier_us = entry->result.time_us;
+    return settle(work, place, error);
+}
+
+/* Fills the places with variants that pass the hard trials: for each that fails, the next best. */
+static autotune_status qualify(final_round *self, job *work, const findings *known,
+                               autotune_error *error)
+{
+    do {
+        TRY(call_up(self, work, known, error));
+        for (finalist *place = after(self, NULL); place; place = after(self, place))
+            if (place->entry.row == 0)
+                TRY(vet(work, place, error));
+        /* A family that is wrong throughout would otherwise be vetted to its last variant. */
+        if (places_taken(self) > 0 && job_elapsed(work) > work->order->budget)
+            break;
+    } while (places_taken(self) < FINAL_PLACES && findings_next_best(known));
+    return AUTOTUNE_OK;
+}
+
+static autotune_status race(final_round *self, job *work, baselines *rivals, autotune_error *error)
+{
+    worker_code codes[COUNT_OF(self->places) + MAX_BASELINES];
+    size_t count = 0;
+    for (finalist *place = after(self, NULL); place; place = after(self, place))
+        codes[count++] = contender_code(&place->entry);
+    if (count == 0)
+        return AUTOTUNE_OK;
+    for (size_t i = 0; i < rivals->gpu_count; i++)
+        if (rivals->gpu[i].result.status == OUTCOME_OK)
+            codes[count++] = contender_code(&rivals->gpu[i]);
+
+    TRY(worker_final_round(work->gpu, codes, count, round_seconds(work->order->budget), error));
+    TRY(job_await_reply(work, error));
+
+    const worker_result *verdict = work->reply.results;
+    for (finalist *place = after(self, NULL); place; place = after(self, place)) {
+        contender_judged(&place->entry, verdict++, work->floor_us);
+        TRY(settle(work, place, error));
+    }
+    for (size_t i = 0; i < rivals->gpu_count; i++)
+        if (rivals->gpu[i].result.status == OUTCOME_OK) {
+            contender_judged(&rivals->gpu[i], verdict++, work->floor_us);
+            TRY(job_record(work, &rivals->gpu[i], error));
+        }
+    return AUTOTUNE_OK;
+}
+
+static double handicapped_us(const finalist *place)
+{
+    return place->entry.result.time_us * (place->outdated ? 1 + OUTDATED_MARGIN : 1);
+}
+
+autotune_status final_hold(final_round *self, job *work, findings *known, baselines *rivals,
+                           autotune_error *error)
+{
+    if (work->incumbent.code.source)
+        TRY(admit_incumbent(self, work, known, error));
+    do {
+        TRY(qualify(self, work, known, error));
+        TRY(race(self, work, rivals, error));
+        for (finalist *place = after(self, NULL); place; place = after(self, place))
+            if (!self->first || handicapped_us(place) < handicapped_us(self->first))
+                self->first = place;
+    } while (!self->first && findings_next_best(known));
+    return AUTOTUNE_OK;
+}
+
+void final_free(final_round *self)
+{
+    for (finalist *place = after(self, NULL); place; place = after(self, place))
+        vacate(place);
+    self->first = NULL;
+}

@@ -1,0 +1,108 @@
+#include "tune/findings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+
+static int faster_first(const void *x, const void *y)
+{
+    const measurement *a = x, *b = y;
+    double first = a->status == OUTCOME_OK ? a->time_us : INFINITY;
+    double second = b->status == OUTCOME_OK ? b->time_us : INFINITY;
+    return (first > second) - (first < second);
+}
+
+autotune_status findings_open(findings *self, const job *work, autotune_error *error)
+{
+    const tune_order *order = work->order;
+    size_t count = 0;
+    TRY(store_measurements(work->bench->results, &order->on, &order->task, &work->under,
+                           &self->stored, &count, error));
+    for (size_t i = 0; i < count; i++)
+        if (!order->fresh || self->stored[i].status == OUTCOME_WRONG)
+            self->stored[self->stored_count++] = self->stored[i];
+    if (self->stored_count > 0)
+        qsort(self->stored, self->stored_count, sizeof *self->stored, faster_first);
+    return AUTOTUNE_OK;
+}
+
+void findings_free(findings *self)
+{
+    free(self->stored);
+    free(self->items);
+    *self = (findings){0};
+}
+
+static bool same_code(const measurement *x, const measurement *y)
+{
+    return strcmp(x->hash, y->hash) == 0 && strcmp(x->which.family, y->which.family) == 0 &&
+           strcmp(x->which.config, y->which.config) == 0;
+}
+
+const measurement *findings_stored(const findings *self, const measurement *like)
+{
+    for (size_t i = 0; i < self->stored_count; i++)
+        if (same_code(&self->stored[i], like))
+            return &self->stored[i];
+    return NULL;
+}
+
+finding *findings_find(const findings *self, const measurement *like)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (same_code(&self->items[i].result, like))
+            return &self->items[i];
+    return NULL;
+}
+
+autotune_status findings_add(findings *self, const measurement *result, bool recalled,
+                             autotune_error *error)
+{
+    if (self->count == self->capacity) {
+        size_t capacity = 2 * self->capacity + 64;
+        finding *items = realloc(self->items, capacity * sizeof *items);
+        if (!items)
+            return error_no_memory(error);
+        self->items = items;
+        self->capacity = capacity;
+    }
+    self->items[self->count++] = (finding){.result = *result, .recalled = recalled};
+    return AUTOTUNE_OK;
+}
+
+finding *findings_next_best(const findings *self)
+{
+    finding *best = NULL;
+    for (size_t i = 0; i < self->count; i++) {
+        finding *item = &self->items[i];
+        if (item->result.status == OUTCOME_OK && !item->called_up &&
+            (!best || item->result.time_us < best->result.time_us))
+            best = item;
+    }
+    return best;
+}
+
+void findings_announce(const findings *self, const job *work)
+{
+    size_t by_outcome[OUTCOME_IMPLAUSIBLE + 1] = {0};
+    size_t recalled = 0;
+    for (size_t i = 0; i < self->count; i++)
+        if (self->items[i].recalled)
+            recalled++;
+        else
+            by_outcome[self->items[i].result.status]++;
+
+    text line = {0};
+    size_t tried = self->count - recalled;
+    text_format(&line, "tried %zu variant%s in %.1f s: %zu ok", tried, tried == 1 ? "" : "s",
+                job_elapsed(work), by_outcome[OUTCOME_OK]);
+    for (size_t status = OUTCOME_OK + 1; status < COUNT_OF(by_outcome); status++)
+        if (by_outcome[status])
+            text_format(&line, ", %zu %s", by_outcome[status], outcome_name((outcome)status));
+    if (recalled)
+        text_format(&line, "; %zu more known from earlier runs", recalled);
+    workbench_notice(work->bench, "%s", text_string(&line));
+    text_free(&line);
+}

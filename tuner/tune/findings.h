@@ -1,0 +1,40 @@
+/* What is known of today's variants: found by this run, or recalled from an earlier one. */
+#ifndef TUNE_FINDINGS_H
+#define TUNE_FINDINGS_H
+
+#include "tune/job.h"
+
+typedef struct finding {
+    measurement result;
+    bool recalled;
+    bool called_up; /* to the final round */
+} finding;
+
+typedef struct findings {
+    measurement *stored; /* earlier runs' rows, of any hash: the fastest first, failures last */
+    size_t stored_count;
+    finding *items;
+    size_t count;
+    size_t capacity;
+} findings;
+
+/* Loads the stored rows. For a fresh run only the wrong ones count. */
+autotune_status findings_open(findings *self, const job *work, autotune_error *error);
+void findings_free(findings *self);
+
+/* The stored row for this very code, or NULL. */
+const measurement *findings_stored(const findings *self, const measurement *like);
+
+/* This run's item for this very code, or NULL. */
+finding *findings_find(const findings *self, const measurement *like);
+
+autotune_status findings_add(findings *self, const measurement *result, bool recalled,
+                             autotune_error *error);
+
+/* The fastest right variant that was not called up yet, or NULL. */
+finding *findings_next_best(const findings *self);
+
+/* The run's last notice: counts by outcome. */
+void findings_announce(const findings *self, const job *work);
+
+#endif

@@ -1,0 +1,212 @@
+#include "tune/job.h"
+
+#include <math.h>
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "tune/footprint.h"
+
+/* An interrupt from another thread does not wake `poll`, so it has to be looked for. */
+static const double LONGEST_WAIT = 0.05;
+
+static double floor_us(const harness *rig, const device *on)
+{
+    double memory = on->bytes_per_second > 0 ? rig->bytes / on->bytes_per_second : 0;
+    double cycles_per_second = on->sm_count * on->clock_hz;
+    double arithmetic = cycles_per_second > 0 ? rig->sm_cycles / cycles_per_second : 0;
+    return 1e6 * fmax(memory, arithmetic);
+}
+
+autotune_status job_open(job *self, const workbench *bench, const tune_order *order,
+                         autotune_error *error)
+{
+    *self = (job){.bench = bench, .order = order};
+    TRY(generate_harness(bench->scripts, &order->task, order->on.capability, order->data,
+                         &self->rig, error));
+    self->floor_us = floor_us(&self->rig, &order->on);
+    self->checker = contender_new(&(variant){0}, &self->rig.code, PHASE_SEARCH);
+
+    bool found = false;
+    TRY(store_winner(bench->results, &order->on, &order->task, &self->stored, &found, error));
+    if (found)
+        self->incumbent = contender_new(&self->stored.which, &self->stored.code, PHASE_FINAL);
+
+    self->pool_size = pool_default_size(order->device_index >= 0);
+    return pool_open(self->pool_size, &self->pool, error);
+}
+
+void job_close(job *self)
+{
+    pool_close(self->pool);
+    worker_close(self->gpu);
+    contender_free(&self->checker);
+    contender_free(&self->incumbent);
+    winner_free(&self->stored);
+    harness_free(&self->rig);
+}
+
+autotune_status job_start_worker(job *self, autotune_error *error)
+{
+    const harness *rig = &self->rig;
+    const device *on = &self->order->on;
+    TRY(worker_require_room(on, rig->trials, rig->trial_count, error));
+    bool cublas = false;
+    for (size_t i = 0; i < rig->baseline_count; i++)
+        cublas |= footprint_of(rig->baselines[i].plan, rig->trials, on->sm_count).cublas;
+    return worker_open(self->order->device_index, cublas, &self->gpu, error);
+}
+
+autotune_status job_begin_run(job *self, autotune_error *error)
+{
+    const tune_order *order = self->order;
+    TRY(pool_version(self->pool, self->under.nvrtc, error));
+    TRY(job_compile(self, &self->checker, error));
+    while (!worker_started(self->gpu))
+        TRY(job_wait(self, error));
+    TEXT_COPY(self->under.data, order->data);
+    TEXT_COPY(self->under.driver, worker_started(self->gpu)->driver);
+    TEXT_COPY(self->under.cublas, worker_started(self->gpu)->cublas);
+    return store_begin_run(self->bench->results, &order->on, &order->task, &self->under,
+                           order->strategy, &self->run, error);
+}
+
+autotune_status job_set_up(job *self, autotune_error *error)
+{
+    TRY(job_await_compiled(self, &self->checker, error));
+    if (!self->checker.built.ok)
+        return error_failed(error, "the op's checking code does not compile: %s",
+                            self->checker.built.detail);
+    TRY(worker_set_up(self->gpu, contender_code(&self->checker), self->rig.trials,
+                      self->rig.trial_count, self->floor_us, error));
+    return job_await_reply(self, error);
+}
+
+double job_elapsed(const job *self)
+{
+    return clock_seconds() - self->order->start;
+}
+
+static void report_progress(job *self)
+{
+    const autotune_observer *observer = &self->bench->observer;
+    double by_time = job_elapsed(self) / self->order->budget;
+    double by_count = (double)self->progress.tried / (double)self->order->variants;
+    self->progress.fraction = fmin(fmax(by_time, by_count), 1);
+    if (observer->progress)
+        observer->progress(observer->context, &self->progress);
+}
+
+static autotune_status collect_compilations(job *self, autotune_error *error)
+{
+    for (;;) {
+        bool done = false;
+        compilation built;
+        void *owner = NULL;
+        TRY(pool_collect(self->pool, &done, &built, &owner, error));
+        if (!done)
+            return AUTOTUNE_OK;
+        contender_compiled(owner, built, self->rig.trials, self->order->on.sm_count);
+    }
+}
+
+autotune_status job_wait(job *self, autotune_error *error)
+{
+    struct pollfd entries[POOL_MAX_SIZE + 1];
+    size_t count = pool_watch(self->pool, entries);
+    double deadline = fmin(clock_seconds() + LONGEST_WAIT, pool_deadline(self->pool));
+    if (self->gpu) {
+        entries[count++] = (struct pollfd){.fd = worker_fd(self->gpu), .events = POLLIN};
+        deadline = fmin(deadline, worker_deadline(self->gpu));
+    }
+    if (!self->bench->interrupted)
+        (void)poll(entries, count, clock_timeout_ms(deadline)); /* collecting finds out why */
+
+    /* Ctrl-C may reach the children too, and their deaths are then no variant's fault. */
+    if (self->bench->interrupted)
+        return error_interrupted(error);
+    TRY(collect_compilations(self, error));
+    self->replied = false;
+    if (self->gpu)
+        TRY(worker_collect(self->gpu, &self->replied, &self->reply, error));
+    report_progress(self);
+    return AUTOTUNE_OK;
+}
+
+autotune_status job_await_reply(job *self, autotune_error *error)
+{
+    do
+        TRY(job_wait(self, error));
+    while (!self->replied);
+    return AUTOTUNE_OK;
+}
+
+autotune_status job_await_compiled(job *self, const contender *one, autotune_error *error)
+{
+    while (one->compiling)
+        TRY(job_wait(self, error));
+    return AUTOTUNE_OK;
+}
+
+autotune_status job_compile(job *self, contender *one, autotune_error *error)
+{
+    if (!one->code.source || !*one->code.source) { /* a baseline may be cuBLAS alone */
+        one->built.ok = true;
+        return AUTOTUNE_OK;
+    }
+    while (pool_idle(self->pool) == 0)
+        TRY(job_wait(self, error));
+    TRY(pool_submit(self->pool, one->code.source, self->order->on.capability, one, error));
+    one->compiling = true;
+    return AUTOTUNE_OK;
+}
+
+autotune_status job_reset_pool(job *self, autotune_error *error)
+{
+    if (pool_busy(self->pool) == 0)
+        return AUTOTUNE_OK;
+    pool_close(self->pool);
+    self->pool = NULL;
+    return pool_open(self->pool_size, &self->pool, error);
+}
+
+autotune_status job_generate(const job *self, const variant *which, phase when, contender *result,
+                             autotune_error *error)
+{
+    program code = {0};
+    TRY(generate_program(self->bench->scripts, &self->order->task, self->order->on.capability,
+                         which, &code, error));
+    *result = contender_new(which, &code, when);
+    return AUTOTUNE_OK;
+}
+
+autotune_status job_examine(job *self, contender *one, bool measure, autotune_error *error)
+{
+    TRY(job_record(self, one, error));
+    if (measure) {
+        TRY(worker_measure(self->gpu, contender_code(one), 0, error));
+        TRY(job_await_reply(self, error));
+        contender_judged(one, &self->reply.results[0], self->floor_us);
+        if (one->result.status != OUTCOME_OK)
+            return AUTOTUNE_OK;
+    }
+    TRY(worker_check_finalist(self->gpu, contender_code(one), error));
+    TRY(job_await_reply(self, error));
+    contender_judged(one, &self->reply.results[0], self->floor_us);
+    return AUTOTUNE_OK;
+}
+
+autotune_status job_record(const job *self, contender *one, autotune_error *error)
+{
+    const measurement *result = &one->result;
+    bool failed = result->status != OUTCOME_OK && result->status != OUTCOME_STARTED;
+    if (failed && result->when == PHASE_BASELINE)
+        workbench_notice(self->bench, "the baseline %s cannot run, and is left out: %s",
+                         result->method, result->detail);
+    else if (result->status == OUTCOME_WRONG)
+        workbench_notice(self->bench, "WRONG RESULTS from %s %s, which cannot win: %s",
+                         result->which.family, result->which.config, result->detail);
+    else if (failed)
+        workbench_notice(self->bench, "%s: %s %s: %s", outcome_name(result->status),
+                         result->which.family, result->which.config, result->detail);
+    return store_record(self->bench->results, self->run, result, &one->row, error);
+}

@@ -1,0 +1,59 @@
+#include "tune/seeds.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+
+enum { MAX_WINNERS = 6 };
+
+bool seeds_locate(const space_list *spaces, const variant *which, search_point *point)
+{
+    for (point->family = 0; point->family < spaces->count; point->family++) {
+        const space *family = &spaces->spaces[point->family];
+        if (strcmp(family->family, which->family) == 0)
+            return space_find(family, which->config, &point->index);
+    }
+    return false;
+}
+
+/* The problem's own winner is the most like it, and so comes first. */
+static autotune_status suggest_winners(const job *work, const space_list *spaces, search *guide,
+                                       autotune_error *error)
+{
+    neighbour *rows = NULL;
+    size_t count = 0;
+    TRY(store_neighbours(work->bench->results, &work->order->on, &work->order->task, &rows, &count,
+                         error));
+    search_point taken[MAX_WINNERS];
+    size_t taken_count = 0;
+    for (size_t i = 0; i < count && taken_count < MAX_WINNERS; i++) {
+        search_point point;
+        bool wanted = seeds_locate(spaces, &rows[i].which, &point);
+        for (size_t t = 0; wanted && t < taken_count; t++)
+            wanted = taken[t].family != point.family || taken[t].index != point.index;
+        if (wanted) {
+            taken[taken_count++] = point;
+            search_suggest(guide, point);
+        }
+    }
+    free(rows);
+    return AUTOTUNE_OK;
+}
+
+autotune_status seeds_suggest(const job *work, const space_list *spaces, search *guide,
+                              autotune_error *error)
+{
+    const tune_order *order = work->order;
+    TRY(suggest_winners(work, spaces, guide, error));
+    for (size_t s = 0; s < spaces->count; s++) {
+        narrowing only = {spaces->spaces[s].family, order->only.config};
+        variant sound;
+        search_point point;
+        TRY(generate_default(work->bench->scripts, &order->task, order->on.capability, only, &sound,
+                             error));
+        if (seeds_locate(spaces, &sound, &point))
+            search_suggest(guide, point);
+    }
+    return AUTOTUNE_OK;
+}

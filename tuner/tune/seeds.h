@@ -1,0 +1,14 @@
+/* Where a search starts: the stored winner, the winners most like it, each family's default. */
+#ifndef TUNE_SEEDS_H
+#define TUNE_SEEDS_H
+
+#include "search/search.h"
+#include "tune/job.h"
+
+autotune_status seeds_suggest(const job *work, const space_list *spaces, search *guide,
+                              autotune_error *error);
+
+/* Whether `which` is in `spaces`, and where. */
+bool seeds_locate(const space_list *spaces, const variant *which, search_point *point);
+
+#endif

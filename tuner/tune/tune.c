@@ -1,0 +1,203 @@
+#include "tune/tune.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "tune/explore.h"
+#include "tune/final.h"
+#include "tune/offline.h"
+
+/* An idle GPU repeats its times more closely than this, give or take its timer's resolution. */
+static const double CALM_SPREAD = 0.10, CALM_DRIFT = 0.15, TIMER_SLACK_US = 2;
+
+typedef struct tuning {
+    job work;
+    space_list spaces;
+    baselines rivals;
+    findings known;
+    explorer *scout;
+    final_round final;
+    ranking table;
+} tuning;
+
+static autotune_status list_spaces(tuning *self, autotune_error *error)
+{
+    const tune_order *order = self->work.order;
+    TRY(generate_spaces(self->work.bench->scripts, &order->task, order->on.capability, order->only,
+                        &self->spaces, error));
+    text line = {0};
+    if (order->device_index < 0)
+        text_format(&line,
+                    "no NVIDIA device here, so nothing was timed on a GPU: only compiling "
+                    "%s for %s;",
+                    order->task.text, order->on.name);
+    else
+        text_format(&line, "tuning %s on %s;", order->task.text, order->on.name);
+    text_format(&line, " valid variants:");
+    for (size_t s = 0; s < self->spaces.count; s++)
+        text_format(&line, "%s %zu %s", s ? "," : "", self->spaces.spaces[s].count,
+                    self->spaces.spaces[s].family);
+    workbench_notice(self->work.bench, "%s", text_string(&line));
+    text_free(&line);
+    return AUTOTUNE_OK;
+}
+
+static void rank_cpu(tuning *self)
+{
+    for (size_t i = 0; i < self->rivals.cpu_count; i++)
+        ranking_add(&self->table, "cpu", &self->rivals.cpu[i], NULL);
+}
+
+static autotune_status tune_offline(tuning *self, autotune_error *error)
+{
+    job *work = &self->work;
+    TRY(list_spaces(self, error));
+    TRY(baselines_time_cpu(&self->rivals, work, error));
+    if (work->incumbent.code.source)
+        ranking_add_stored(&self->table, work->stored.shipped ? "shipped" : "stored");
+    rank_cpu(self);
+    return offline_compile(work, &self->spaces, &self->table, error);
+}
+
+static autotune_status store_first(tuning *self, autotune_error *error)
+{
+    const job *work = &self->work;
+    const contender *first = &self->final.first->entry;
+    const measurement *rival = baselines_fastest_gpu(&self->rivals);
+    winner best = {.on = work->order->on,
+                   .task = work->order->task,
+                   .under = work->under,
+                   .which = first->result.which,
+                   .code = first->code,
+                   .time_us = first->result.time_us,
+                   .spread = first->result.spread,
+                   .error = first->result.error,
+                   .floor_us = work->floor_us,
+                   .baseline_us = rival ? rival->time_us : NAN,
+                   .cpu_us = baselines_cpu_us(&self->rivals)};
+    TEXT_COPY(best.baseline, rival ? rival->method : "");
+    return store_finish_run(work->bench->results, work->run, &best, error);
+}
+
+static void comment_on_first(const tuning *self)
+{
+    const workbench *bench = self->work.bench;
+    const finalist *first = self->final.first;
+    double time_us = first->entry.result.time_us, spread = first->entry.result.spread;
+    const measurement *rival = baselines_fastest_gpu(&self->rivals);
+    if (rival && rival->time_us < time_us)
+        workbench_notice(bench, "the baseline %s beats every variant: %.1f us against %.1f us",
+                         rival->method, rival->time_us, time_us);
+    if (spread * time_us > CALM_SPREAD * time_us + TIMER_SLACK_US ||
+        fabs(time_us - first->earlier_us) > CALM_DRIFT * time_us + TIMER_SLACK_US)
+        workbench_notice(bench,
+                         "the GPU looks busy or throttled: the winner took %.1f us, then "
+                         "%.1f us with a spread of %.0f%%; tune again with --fresh when it is idle",
+                         first->earlier_us, time_us, 100 * spread);
+}
+
+static void rank_final(tuning *self)
+{
+    const final_round *final = &self->final;
+    for (const finalist *one = final->places; one < final->places + COUNT_OF(final->places);
+         one++) {
+        const char *note = one->outdated    ? "the stored winner, in its earlier code"
+                           : one->incumbent ? "the stored winner"
+                                            : NULL;
+        if (one->entry.code.source)
+            ranking_add(&self->table, one == final->first ? "winner" : "finalist",
+                        &one->entry.result, note);
+    }
+    for (size_t i = 0; i < self->rivals.gpu_count; i++)
+        if (self->rivals.gpu[i].result.status == OUTCOME_OK)
+            ranking_add(&self->table, "baseline", &self->rivals.gpu[i].result, NULL);
+    rank_cpu(self);
+    const measurement *rival = baselines_fastest_gpu(&self->rivals);
+    self->table.baseline_us = rival ? rival->time_us : NAN;
+}
+
+/* Ordered so that the slow things overlap: CUDA starts while the spaces are listed and the CPU is
+ * timed, and the first variants compile while the references and baselines are computed. */
+static autotune_status warm_up(tuning *self, autotune_error *error)
+{
+    job *work = &self->work;
+    TRY(job_start_worker(work, error));
+    TRY(list_spaces(self, error));
+    TRY(baselines_time_cpu(&self->rivals, work, error));
+    TRY(job_begin_run(work, error));
+    TRY(baselines_compile(&self->rivals, work, error));
+    TRY(job_compile(work, &work->incumbent, error));
+    TRY(findings_open(&self->known, work, error));
+    TRY(explorer_open(work, &self->spaces, &self->known, &self->scout, error));
+    TRY(job_set_up(work, error));
+    return baselines_tune(&self->rivals, work, error);
+}
+
+static autotune_status tune_on_gpu(tuning *self, autotune_error *error)
+{
+    job *work = &self->work;
+    TRY(warm_up(self, error));
+    TRY(explorer_run(self->scout, error));
+    TRY(final_hold(&self->final, work, &self->known, &self->rivals, error));
+    if (!self->final.first) {
+        TRY(store_finish_run(work->bench->results, work->run, NULL, error));
+        findings_announce(&self->known, work);
+        return error_failed(error,
+                            "no variant of %s ran correctly; `autotune query --all` gives "
+                            "the reasons",
+                            work->order->task.text);
+    }
+    TRY(store_first(self, error));
+    comment_on_first(self);
+    findings_announce(&self->known, work);
+    rank_final(self);
+    return AUTOTUNE_OK;
+}
+
+static bool already_tuned(const job *work)
+{
+    const winner *stored = &work->stored;
+    return work->incumbent.code.source && !stored->shipped && !*stored->stale &&
+           strcmp(stored->under.data, work->order->data) == 0;
+}
+
+static autotune_status tune(tuning *self, autotune_error *error)
+{
+    const job *work = &self->work;
+    const tune_order *order = work->order;
+    if (work->bench->interrupted)
+        return error_interrupted(error);
+    if (order->device_index < 0)
+        return tune_offline(self, error);
+    if (!order->resume || order->fresh || !already_tuned(work))
+        return tune_on_gpu(self, error);
+    workbench_notice(work->bench, "%s is tuned already on %s; --fresh tunes it again",
+                     order->task.text, order->on.name);
+    ranking_add_stored(&self->table, "winner");
+    return AUTOTUNE_OK;
+}
+
+autotune_status tune_problem(const workbench *bench, const tune_order *order, autotune_table **rows,
+                             autotune_error *error)
+{
+    tuning *self = calloc(1, sizeof *self);
+    if (!self)
+        return error_no_memory(error);
+    self->table.work = &self->work;
+    autotune_status status = job_open(&self->work, bench, order, error);
+    if (!status)
+        status = tune(self, error);
+    if (!status)
+        status = ranking_finish(&self->table, rows, error);
+
+    job_close(&self->work);
+    explorer_close(self->scout);
+    final_free(&self->final);
+    findings_free(&self->known);
+    baselines_free(&self->rivals);
+    space_list_free(&self->spaces);
+    free(self);
+    return status;
+}

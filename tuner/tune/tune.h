@@ -1,0 +1,34 @@
+/* Tunes one problem on one device. docs/tuning.md tells the story; the stages are:
+ *
+ *     job        the children, the waiting and the recording, which all stages share
+ *     baselines  what the kernels are compared with
+ *     explore    the search: propose, compile, measure (seeds: where it starts)
+ *     final      the round that picks the winner
+ *     offline    what can be done instead with no GPU
+ *     ranking    the table that comes back
+ */
+#ifndef TUNE_TUNE_H
+#define TUNE_TUNE_H
+
+#include "tune/workbench.h"
+
+typedef struct tune_order {
+    problem task;
+    device on;
+    int device_index; /* -1 on a machine with no NVIDIA device */
+    narrowing only;
+    const char *data;
+    const char *strategy;
+    uint64_t seed;
+    double start;      /* in `clock_seconds` */
+    double budget;     /* seconds from `start`, for everything */
+    uint64_t variants; /* the most to try */
+    bool fresh;        /* measure again what is stored */
+    bool resume;       /* leave a problem alone if it has a current local winner */
+} tune_order;
+
+/* `rows` is the ranking that autotune.h describes. No child outlives the call. */
+autotune_status tune_problem(const workbench *bench, const tune_order *order, autotune_table **rows,
+                             autotune_error *error);
+
+#endif
