@@ -20,10 +20,7 @@ static autotune_status select_results(autotune_session *session, const autotune_
         TRY(target_to_read(session, request, &result->where, error));
         result->filter.on = &result->where.on;
     }
-    if (!request || !request->name)
-        return AUTOTUNE_OK;
-    TRY(session_load_scripts(session, error));
-    TRY(generate_filter(session->bench.scripts, request, &result->flags, error));
+    TRY(session_filter(session, request, &result->flags, error));
     result->filter.flags = result->flags;
     return AUTOTUNE_OK;
 }

@@ -6,6 +6,7 @@
 
 #include "api/settings.h"
 #include "core/error.h"
+#include "core/text.h"
 
 autotune_status session_load_scripts(autotune_session *self, autotune_error *error)
 {
@@ -20,6 +21,27 @@ autotune_status session_problem(autotune_session *self, const autotune_setting *
     static const autotune_setting nothing[] = {{0}};
     TRY(session_load_scripts(self, error));
     return generate_problem(self->bench.scripts, request ? request : nothing, task, error);
+}
+
+static bool may_describe_problem(const char *name)
+{
+    static const char *const others[] = {"all", "arch", "db", "device", "family", "format"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strcmp(name, others[i]) == 0)
+            return false;
+    return true;
+}
+
+autotune_status session_filter(autotune_session *self, const autotune_setting *request,
+                               char **flags, autotune_error *error)
+{
+    *flags = NULL;
+    for (const autotune_setting *given = request; given && given->name; given++)
+        if (may_describe_problem(given->name)) {
+            TRY(session_load_scripts(self, error));
+            return generate_filter(self->bench.scripts, request, flags, error);
+        }
+    return AUTOTUNE_OK;
 }
 
 autotune_status session_conclude(autotune_session *self, autotune_status status,

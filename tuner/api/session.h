@@ -17,6 +17,11 @@ autotune_status session_load_scripts(autotune_session *self, autotune_error *err
 autotune_status session_problem(autotune_session *self, const autotune_setting *request,
                                 problem *task, autotune_error *error);
 
+/* The problem settings that `request` gives, as a store_filter's flags, for `free`. NULL, and the
+ * scripts left unloaded, where it plainly gives none. */
+autotune_status session_filter(autotune_session *self, const autotune_setting *request,
+                               char **flags, autotune_error *error);
+
 /* What a long request returns: whatever failed after an interrupt, failed because of it. The
  * session is then ready for another request. */
 autotune_status session_conclude(autotune_session *self, autotune_status status,

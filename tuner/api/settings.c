@@ -97,6 +97,20 @@ autotune_status settings_seconds(const autotune_setting *request, const char *na
                            name, given);
 }
 
+autotune_status settings_share(const autotune_setting *request, const char *name, double *value,
+                               autotune_error *error)
+{
+    const char *given = settings_text(request, name);
+    if (!given)
+        return AUTOTUNE_OK;
+    double percent;
+    const char *rest = read_decimal(given, &percent);
+    if (!rest || (*rest && strcmp(rest, "%") != 0))
+        return error_bad_input(error, "bad --%s '%s'; give a percentage, such as 5%%", name, given);
+    *value = percent / 100;
+    return AUTOTUNE_OK;
+}
+
 autotune_status settings_capability(const autotune_setting *request, int *value,
                                     autotune_error *error)
 {

@@ -29,6 +29,10 @@ autotune_status settings_count(const autotune_setting *request, const char *name
 autotune_status settings_seconds(const autotune_setting *request, const char *name, double *value,
                                  autotune_error *error);
 
+/* A percentage such as 5% or 5, as a fraction. */
+autotune_status settings_share(const autotune_setting *request, const char *name, double *value,
+                               autotune_error *error);
+
 /* The setting `arch`: sm_89, sm_90a or 90. */
 autotune_status settings_capability(const autotune_setting *request, int *value,
                                     autotune_error *error);

@@ -109,6 +109,15 @@ autotune_status autotune_problem(autotune_session *session, const autotune_setti
 autotune_status autotune_tune(autotune_session *session, const autotune_setting *request,
                               autotune_table **ranking, autotune_error *error);
 
+/* Checks and times again the stored winners of a present device, and changes none of them.
+ * Settings: those that narrow a query, and tolerance (5% by default).
+ *
+ * `verdicts` has a row a winner, with the columns problem, device, family, config, origin, verdict,
+ * stored_us, time_us, change, error and note. `verdict` is ok, slower, a measurement's status such
+ * as wrong, or skipped where the op's script is not loaded. A bad verdict does not fail the call. */
+autotune_status autotune_verify(autotune_session *session, const autotune_setting *request,
+                                autotune_table **verdicts, autotune_error *error);
+
 /* Rows of the `winners` view, or with `all` of `measurements`, narrowed by whichever problem
  * settings, device and family are given; or with `sql`, the rows of that read-only statement. */
 autotune_status autotune_query(autotune_session *session, const autotune_setting *request,

@@ -70,6 +70,29 @@ autotune_status baselines_tune(baselines *self, job *work, autotune_error *error
     return AUTOTUNE_OK;
 }
 
+autotune_status baselines_race(baselines *self, job *work, contender *const *entries, size_t count,
+                               double seconds, autotune_error *error)
+{
+    contender *field[WORKER_MAX_CONTENDERS];
+    size_t size = 0;
+    for (; size < count; size++)
+        field[size] = entries[size];
+    for (size_t i = 0; i < self->gpu_count; i++)
+        if (self->gpu[i].result.status == OUTCOME_OK)
+            field[size++] = &self->gpu[i];
+
+    worker_code codes[WORKER_MAX_CONTENDERS] = {0};
+    for (size_t i = 0; i < size; i++)
+        codes[i] = contender_code(field[i]);
+    TRY(worker_final_round(work->gpu, codes, size, seconds, error));
+    TRY(job_await_reply(work, error));
+    for (size_t i = 0; i < size; i++)
+        contender_judged(field[i], &work->reply.results[i], work->floor_us);
+    for (size_t i = count; i < size; i++)
+        TRY(job_record(work, field[i], error));
+    return AUTOTUNE_OK;
+}
+
 const measurement *baselines_fastest_gpu(const baselines *self)
 {
     const measurement *fastest = NULL;

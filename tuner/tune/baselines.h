@@ -5,7 +5,7 @@
 #include "baseline/cpu.h"
 #include "tune/job.h"
 
-enum { MAX_BASELINES = 16 };
+enum { MAX_BASELINES = WORKER_MAX_CONTENDERS / 2 };
 
 typedef struct baselines {
     size_t gpu_count;
@@ -22,6 +22,11 @@ autotune_status baselines_compile(baselines *self, job *work, autotune_error *er
 
 /* Finds each GPU baseline's best algorithm, and records all baselines. */
 autotune_status baselines_tune(baselines *self, job *work, autotune_error *error);
+
+/* Times at most MAX_BASELINES `entries` in turn with the GPU baselines. The entries' results are
+ * the caller's to record. */
+autotune_status baselines_race(baselines *self, job *work, contender *const *entries, size_t count,
+                               double seconds, autotune_error *error);
 
 /* NULL if none ran. */
 const measurement *baselines_fastest_gpu(const baselines *self);

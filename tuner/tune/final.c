@@ -149,29 +149,15 @@ static autotune_status qualify(final_round *self, job *work, const findings *kno
 
 static autotune_status race(final_round *self, job *work, baselines *rivals, autotune_error *error)
 {
-    worker_code codes[COUNT_OF(self->places) + MAX_BASELINES];
+    contender *entries[COUNT_OF(self->places)];
     size_t count = 0;
     for (finalist *place = after(self, NULL); place; place = after(self, place))
-        codes[count++] = contender_code(&place->entry);
-    if (count == 0)
-        return AUTOTUNE_OK;
-    for (size_t i = 0; i < rivals->gpu_count; i++)
-        if (rivals->gpu[i].result.status == OUTCOME_OK)
-            codes[count++] = contender_code(&rivals->gpu[i]);
-
-    TRY(worker_final_round(work->gpu, codes, count, round_seconds(work->order->budget), error));
-    TRY(job_await_reply(work, error));
-
-    const worker_result *verdict = work->reply.results;
-    for (finalist *place = after(self, NULL); place; place = after(self, place)) {
-        contender_judged(&place->entry, verdict++, work->floor_us);
+        entries[count++] = &place->entry;
+    if (count > 0)
+        TRY(baselines_race(rivals, work, entries, count, round_seconds(work->order->budget),
+                           error));
+    for (finalist *place = after(self, NULL); place; place = after(self, place))
         TRY(settle(work, place, error));
-    }
-    for (size_t i = 0; i < rivals->gpu_count; i++)
-        if (rivals->gpu[i].result.status == OUTCOME_OK) {
-            contender_judged(&rivals->gpu[i], verdict++, work->floor_us);
-            TRY(job_record(work, &rivals->gpu[i], error));
-        }
     return AUTOTUNE_OK;
 }
 

@@ -1,0 +1,41 @@
+#include "tune/verify.h"
+
+#include "core/error.h"
+#include "tune/baselines.h"
+
+static const double ROUND_SECONDS = 1;
+
+static autotune_status verify(job *work, baselines *rivals, autotune_error *error)
+{
+    contender *entry = &work->incumbent;
+    if (!entry->code.source)
+        return error_failed(error, "%s has no winner; tune it first", work->order->task.text);
+    TRY(job_start_worker(work, error));
+    TRY(job_begin_run(work, error));
+    TRY(job_compile(work, entry, error));
+    TRY(baselines_compile(rivals, work, error));
+    TRY(job_set_up(work, error));
+    TRY(baselines_tune(rivals, work, error));
+    TRY(job_await_compiled(work, entry, error));
+    if (entry->built.ok)
+        TRY(job_examine(work, entry, true, error));
+    /* The stored time was taken in turn with the baselines, whose load moves the clocks. */
+    if (entry->result.status == OUTCOME_OK)
+        TRY(baselines_race(rivals, work, &entry, 1, ROUND_SECONDS, error));
+    TRY(job_record(work, entry, error));
+    return store_finish_run(work->bench->results, work->run, NULL, error);
+}
+
+autotune_status verify_winner(const workbench *bench, const tune_order *order, measurement *result,
+                              autotune_error *error)
+{
+    job work;
+    baselines rivals = {0};
+    autotune_status status = job_open(&work, bench, order, error);
+    if (!status)
+        status = verify(&work, &rivals, error);
+    *result = work.incumbent.result;
+    job_close(&work);
+    baselines_free(&rivals);
+    return status;
+}
