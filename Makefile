@@ -71,6 +71,9 @@ build/flags: FORCE
 build/sources: FORCE
 	@$(UPDATE) $@ echo $(sort $(LIBRARY_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES))
 
+# The CPU baseline must be a fair rival, so its loops are vectorised.
+%/baseline/cpu_job.o: private COMPILE += -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math
+
 build/objects/%.o: %.c build/flags
 	@mkdir -p $(@D)
 	$(call SHOW,cc,$<) $(COMPILE) -MMD -MP -c $< -o $@
