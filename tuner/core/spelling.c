@@ -16,8 +16,7 @@ static int same(char x, char y)
     return tolower((unsigned char)x) == tolower((unsigned char)y);
 }
 
-/* Insertions, deletions, substitutions, and swaps of neighbours. */
-static size_t edits(const char *x, const char *y)
+size_t spelling_edits(const char *x, const char *y)
 {
     size_t rows = strnlen(x, LONGEST);
     size_t columns = strnlen(y, LONGEST);
@@ -41,7 +40,7 @@ const char *spelling_nearest(const char *word, const char *const *choices, size_
     const char *nearest = NULL;
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
-        size_t needed = edits(word, choices[i]);
+        size_t needed = spelling_edits(word, choices[i]);
         if (needed < fewest) {
             fewest = needed;
             nearest = choices[i];

@@ -1,0 +1,13 @@
+/* Reads a text file into one plain form, whichever program saved it. */
+#ifndef IO_TEXT_FILE_H
+#define IO_TEXT_FILE_H
+
+#include "autotune.h"
+#include "core/text.h"
+
+/* UTF-16 with a byte-order mark becomes UTF-8, and other bytes stay as they are. Lines end in \n,
+ * marks are dropped and no-break spaces become spaces. A file that holds a NUL is refused. The
+ * caller frees `content`, which starts empty, whatever the status. */
+autotune_status text_file_read(const char *path, text *content, autotune_error *error);
+
+#endif
