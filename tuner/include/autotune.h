@@ -151,6 +151,16 @@ autotune_status autotune_dump(autotune_session *session, const autotune_setting 
 /* Serves a tuner over inherited pipes until they close: the body of `autotune worker ROLE`. */
 autotune_status autotune_serve(const char *role, autotune_error *error);
 
+/* Helpers */
+
+/* The choice that is spelt most like `word`; NULL if there is no choice. */
+const char *autotune_nearest(const char *word, const char *const *choices, size_t count);
+
+/* Replaces a file whole or not at all, through a link if `path` is one. A pipe or a device is
+ * written as it is. */
+autotune_status autotune_write_file(const char *path, const void *bytes, size_t length,
+                                    autotune_error *error);
+
 #ifdef __cplusplus
 }
 #endif

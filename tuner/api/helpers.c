@@ -1,0 +1,39 @@
+/* Small services that a program built on the library would otherwise write again. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/spelling.h"
+
+const char *autotune_nearest(const char *word, const char *const *choices, size_t count)
+{
+    return spelling_nearest(word, choices, count);
+}
+
+static autotune_status write_in_place(const char *path, const void *bytes, size_t length,
+                                      autotune_error *error)
+{
+    FILE *file = fopen(path, "wbe");
+    if (file) {
+        bool written = fwrite(bytes, 1, length, file) == length;
+        if (fclose(file) == 0 && written)
+            return AUTOTUNE_OK;
+    }
+    return error_failed(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+autotune_status autotune_write_file(const char *path, const void *bytes, size_t length,
+                                    autotune_error *error)
+{
+    struct stat found;
+    if (stat(path, &found) == 0 && !S_ISREG(found.st_mode))
+        return write_in_place(path, bytes, length, error);
+    char *target = realpath(path, NULL);
+    autotune_status status = files_write(target ? target : path, bytes, length, error);
+    free(target);
+    return status;
+}
