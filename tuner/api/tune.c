@@ -1,5 +1,5 @@
 /* The request that measures: tune. */
-#include "tune/tune.h"
+#include "api/order.h"
 
 #include "api/settings.h"
 #include "api/target.h"
@@ -8,8 +8,8 @@
 
 enum { DEFAULT_BUDGET_SECONDS = 30 };
 
-static autotune_status read_order(autotune_session *session, const autotune_setting *request,
-                                  tune_order *order, autotune_error *error)
+autotune_status order_read(autotune_session *session, const autotune_setting *request,
+                           tune_order *order, autotune_error *error)
 {
     static const char *const data_kinds[] = {"normal", "uniform", NULL};
     static const char *const strategies[] = {"model", "random", "exhaustive", NULL};
@@ -42,7 +42,7 @@ autotune_status autotune_tune(autotune_session *session, const autotune_setting 
                               autotune_table **ranking, autotune_error *error)
 {
     tune_order order;
-    autotune_status status = read_order(session, request, &order, error);
+    autotune_status status = order_read(session, request, &order, error);
     if (!status)
         status = tune_problem(&session->bench, &order, ranking, error);
     return session_conclude(session, status, error);
