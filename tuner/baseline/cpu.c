@@ -17,7 +17,7 @@
 enum {
     MOST_BYTES = 256 << 20,
     MOST_DEPTH = 4096, /* by here the cost is in proportion to d */
-    FIRST_SIDE = 16,
+    FIRST_SIDE = 128,
     MOST_SAMPLES = 20
 };
 

@@ -103,7 +103,7 @@ static autotune_status read_row(const suite_file *self, suite_row *row, autotune
     bool gives_any = false;
     for (suite_column column = 0; column < SUITE_COLUMNS; column++) {
         TRY(suite_row_read(row, column, &self->records, self->places[column], error));
-        gives_any |= *delimited_field(&self->records, self->places[column]) != '\0';
+        gives_any |= *row->values[column] != '\0';
     }
     if (!gives_any)
         return error_bad_input(error, "this row names no problem; begin it with # if it is a note");
