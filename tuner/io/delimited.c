@@ -216,7 +216,7 @@ bool delimited_count(const delimited *self, const char *field, int64_t *value)
     size_t length = 0;
     for (const char *c = field; *c; c++) {
         bool three_follow = strspn(c + 1, digits) == 3;
-        if (three_follow && length > 0 && strchr(grouping, *c))
+        if (three_follow && length > 0 && !memchr(plain, '.', length) && strchr(grouping, *c))
             continue;
         if (length + 1 == sizeof plain || (three_follow && strchr(".,", *c) && !c[4]))
             return false;
