@@ -1,0 +1,50 @@
+"""Gives a test a device: the machine's GPU if it has one, else the CPU shim (docs/shim.md)."""
+
+from __future__ import annotations
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+from support import ProgramTest
+
+from shim.translate import LIBRARIES
+
+TEMPLATES = Path(__file__).resolve().parent / "templates"
+
+
+@functools.cache
+def has_gpu() -> bool:
+    """AUTOTUNE_TEST_SHIM=1 hides a real GPU from the tests that can do without."""
+    if os.environ.get("AUTOTUNE_TEST_SHIM") or os.environ.get("CUDA_VISIBLE_DEVICES") == "":
+        return False
+    try:
+        listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False)
+    except OSError:
+        return False
+    return listed.returncode == 0 and listed.stdout.startswith("GPU")
+
+
+def shim_environment() -> dict[str, str]:
+    """The variables under which a program finds the shim's device."""
+    path = [str(LIBRARIES), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    return {"LD_LIBRARY_PATH": ":".join(path), "CUDA_VISIBLE_DEVICES": "0"}
+
+
+class ShimTest(ProgramTest):
+    """Runs the program on the shim. Give `*self.device_flags` to a command that makes kernels."""
+
+    on_shim = True
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.device_flags = ["--templates", str(TEMPLATES)] if self.on_shim else []
+        if self.on_shim:
+            self.env |= shim_environment()
+
+
+class DeviceTest(ShimTest):
+    """The same, but on the GPU where there is one."""
+
+    on_shim = not has_gpu()

@@ -1,0 +1,1 @@
+/* Hides the real cuBLAS, which needs a real driver. */

@@ -1,0 +1,200 @@
+/* A stand-in for the CUDA driver: its one device, that device's memory, streams and events.
+ * All work is done before the call that queues it returns. launch.c has the rest. */
+#include <cuda.h>
+#include <malloc.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "machine.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter" /* the signatures are CUDA's */
+
+enum { ALLOCATION_ALIGNMENT = 256, MAX_EVENTS = 4096 };
+
+static const size_t memory_bytes = (size_t)4 << 30;
+static size_t used_bytes;
+
+struct CUevent_st {
+    long long nanoseconds;
+};
+
+/* The rates are low for a GPU, and still beyond the shim, so no time falls under its floor. */
+static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
+    [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 7,
+    [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = 5,
+    [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = SHIM_SM_COUNT,
+    [CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = 4 << 10,
+    [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = 1000000,        /* kHz */
+    [CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = 4000000, /* kHz */
+    [CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH] = 128,
+    [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = SHIM_MAX_THREADS,
+    [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = SHIM_MAX_SHARED,
+};
+
+/* As on a GPU, every call fails once a kernel has. */
+static CUresult context_status(void)
+{
+    return shim_fault_reason ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
+}
+
+static void *address(CUdeviceptr pointer)
+{
+    return (void *)(uintptr_t)pointer;
+}
+
+CUresult cuInit(unsigned flags)
+{
+    return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
+CUresult cuDriverGetVersion(int *version)
+{
+    *version = CUDA_VERSION;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **reason)
+{
+    static const char *const reasons[CUDA_ERROR_UNKNOWN + 1] = {
+        [CUDA_SUCCESS] = "no error",
+        [CUDA_ERROR_INVALID_VALUE] = "invalid argument",
+        [CUDA_ERROR_OUT_OF_MEMORY] = "out of memory",
+        [CUDA_ERROR_INVALID_DEVICE] = "invalid device ordinal",
+        [CUDA_ERROR_INVALID_IMAGE] = "device kernel image is invalid",
+        [CUDA_ERROR_NOT_FOUND] = "named symbol not found",
+        [CUDA_ERROR_NOT_SUPPORTED] = "operation not supported",
+    };
+    *reason = error == CUDA_ERROR_LAUNCH_FAILED ? shim_fault_reason : reasons[error];
+    return *reason ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = 1;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal)
+{
+    *device = ordinal;
+    return ordinal == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device)
+{
+    snprintf(name, (size_t)size, "CPU shim");
+    return cuDeviceGet(&device, device);
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice device)
+{
+    *value = attributes[which];
+    return *value ? cuDeviceGet(&device, device) : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device)
+{
+    *bytes = memory_bytes;
+    return cuDeviceGet(&device, device);
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
+{
+    static char only;
+    *context = (CUcontext)&only;
+    return cuDeviceGet(&device, device);
+}
+
+CUresult cuCtxSetCurrent(CUcontext context)
+{
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetInfo(size_t *free_bytes, size_t *total_bytes)
+{
+    *free_bytes = memory_bytes - used_bytes;
+    *total_bytes = memory_bytes;
+    return context_status();
+}
+
+/* Exactly `bytes` long, so that AddressSanitizer sees an access one past the end. */
+CUresult cuMemAlloc(CUdeviceptr *pointer, size_t bytes)
+{
+    void *memory = NULL;
+    if (bytes == 0)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (bytes > memory_bytes || used_bytes + bytes > memory_bytes ||
+        posix_memalign(&memory, ALLOCATION_ALIGNMENT, bytes) != 0)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    used_bytes += malloc_usable_size(memory);
+    *pointer = (uintptr_t)memset(memory, SHIM_POISON, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr pointer)
+{
+    used_bytes -= malloc_usable_size(address(pointer));
+    free(address(pointer));
+    return context_status();
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream)
+{
+    if (value == 0)
+        shim_trace("clear %p %zu\n", address(to), bytes);
+    memset(address(to), value, bytes);
+    return context_status();
+}
+
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes)
+{
+    memcpy(to, address(from), bytes);
+    return context_status();
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes)
+{
+    return cuMemcpyDtoH(address(to), (uintptr_t)from, bytes);
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
+{
+    return cuMemcpyDtoH(address(to), from, bytes);
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    *stream = CU_STREAM_PER_THREAD;
+    return context_status();
+}
+
+CUresult cuStreamSynchronize(CUstream stream)
+{
+    return context_status();
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags)
+{
+    static struct CUevent_st events[MAX_EVENTS];
+    static size_t count;
+    if (count == MAX_EVENTS)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *event = &events[count++];
+    return context_status();
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    event->nanoseconds = shim_nanoseconds();
+    return context_status();
+}
+
+/* cuda.h may give this name to a second version, but the tuner asks for the first. */
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end)
+{
+    *milliseconds = (float)(end->nanoseconds - start->nanoseconds) * 1e-6F;
+    return context_status();
+}

@@ -1,0 +1,152 @@
+/* The stand-in driver's modules and launches, and the trace of what was queued. */
+#include <cuda.h>
+#include <dlfcn.h>
+#include <elf.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "machine.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter" /* the signatures are CUDA's */
+
+enum { MAX_GRID_X = 0x7fffffff, MAX_GRID_Y = 65535 };
+
+struct CUmod_st {
+    int file; /* stays open, since dlopen takes a path that it knows for the same library */
+    void *library;
+    shim_kernel *kernels;
+};
+
+void shim_trace(const char *format, ...)
+{
+    const char *path = getenv("AUTOTUNE_SHIM_TRACE");
+    FILE *file = path ? fopen(path, "a") : NULL;
+    if (!file)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(file, format, arguments);
+    va_end(arguments);
+    fclose(file);
+}
+
+static void trace_launch(const shim_kernel *kernel, const CUlaunchConfig *config, void **values)
+{
+    shim_trace("launch %s grid=%u,%u block=%u shared=%u", kernel->name, config->gridDimX,
+               config->gridDimY, config->blockDimX, config->sharedMemBytes);
+    for (size_t i = 0; kernel->kinds[i]; i++)
+        switch (kernel->kinds[i]) {
+        case 'p':
+            shim_trace(" %p", *(void **)values[i]);
+            break;
+        case 'i':
+            shim_trace(" %d", *(int *)values[i]);
+            break;
+        case 'l':
+            shim_trace(" %lld", *(long long *)values[i]);
+            break;
+        case 'f':
+            shim_trace(" %.9g", *(float *)values[i]);
+            break;
+        case 'd':
+            shim_trace(" %.17g", *(double *)values[i]);
+            break;
+        default:
+            shim_trace(" {}");
+        }
+    shim_trace("\n");
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+    Elf64_Ehdr header;
+    memcpy(&header, image, sizeof header);
+    if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_machine != EM_X86_64)
+        return CUDA_ERROR_INVALID_IMAGE;
+    size_t size = header.e_shoff + (size_t)header.e_shnum * header.e_shentsize;
+
+    CUmodule self = calloc(1, sizeof *self);
+    if (!self)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    self->file = memfd_create("cubin", MFD_CLOEXEC);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", self->file);
+    shim_kernels = NULL;
+    if (write(self->file, image, size) != (ssize_t)size ||
+        !(self->library = dlopen(path, RTLD_NOW))) {
+        fprintf(stderr, "shim: %s\n", dlerror());
+        cuModuleUnload(self);
+        return CUDA_ERROR_INVALID_IMAGE;
+    }
+    self->kernels = shim_kernels;
+    *module = self;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule module)
+{
+    if (module->library)
+        dlclose(module->library);
+    close(module->file);
+    free(module);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
+{
+    shim_kernel *kernel = module->kernels;
+    while (kernel && strcmp(kernel->name, name) != 0)
+        kernel = kernel->next;
+    *function = (CUfunction)kernel;
+    return kernel ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int value)
+{
+    if (which != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+        return CUDA_ERROR_NOT_SUPPORTED;
+    if (value < 0 || value > SHIM_MAX_SHARED)
+        return CUDA_ERROR_INVALID_VALUE;
+    ((shim_kernel *)function)->max_dynamic_shared = value;
+    return CUDA_SUCCESS;
+}
+
+static bool within_limits(const shim_kernel *kernel, shim_index grid, shim_index block,
+                          unsigned shared)
+{
+    double threads = (double)block.x * block.y * block.z;
+    return grid.x >= 1 && grid.x <= MAX_GRID_X && grid.y >= 1 && grid.y <= MAX_GRID_Y &&
+           grid.z >= 1 && grid.z <= MAX_GRID_Y && threads >= 1 && threads <= SHIM_MAX_THREADS &&
+           threads <= kernel->max_threads && shared <= (unsigned)kernel->max_dynamic_shared;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
+                          void **extra)
+{
+    const shim_kernel *kernel = (const shim_kernel *)function;
+    shim_index grid = {config->gridDimX, config->gridDimY, config->gridDimZ};
+    shim_index block = {config->blockDimX, config->blockDimY, config->blockDimZ};
+    if (config->numAttrs > 0 || extra) /* clusters and overlapped launches need capability 9.0 */
+        return CUDA_ERROR_NOT_SUPPORTED;
+    if (!within_limits(kernel, grid, block, config->sharedMemBytes))
+        return CUDA_ERROR_INVALID_VALUE;
+    if (shim_fault_reason)
+        return CUDA_ERROR_LAUNCH_FAILED;
+    trace_launch(kernel, config, parameters);
+    shim_run(kernel, grid, block, config->sharedMemBytes, parameters);
+    return CUDA_SUCCESS; /* a fault shows in the next call */
+}
+
+CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank,
+                                void *base, const cuuint64_t *sizes, const cuuint64_t *pitches,
+                                const cuuint32_t *box, const cuuint32_t *steps,
+                                CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill)
+{
+    return CUDA_ERROR_NOT_SUPPORTED; /* as on any device before capability 9.0 */
+}

@@ -1,0 +1,72 @@
+/* The CPU machine that runs kernels: what compiled kernels and the fake driver both see of it. */
+#ifndef SHIM_MACHINE_H
+#define SHIM_MACHINE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+enum {
+    SHIM_SM_COUNT = 2,
+    SHIM_WARP = 32,
+    SHIM_MAX_THREADS = 1024,
+    SHIM_MAX_PARAMETERS = 40,
+    SHIM_PLAIN_SHARED = 48 << 10, /* a block's shared memory, unless its kernel asks for more */
+    SHIM_MAX_SHARED = 64 << 10,
+    SHIM_POISON = 0xff, /* as bytes, a NaN in every precision */
+};
+
+typedef struct shim_index {
+    unsigned x, y, z;
+} shim_index;
+
+typedef struct shim_kernel {
+    const char *name;
+    const void *address;
+    void (*call)(void **parameters);
+    int max_threads;
+    int max_dynamic_shared;
+    /* A letter a parameter: pointer, int, long, float, double or structure. */
+    char kinds[SHIM_MAX_PARAMETERS + 1];
+    struct shim_kernel *next;
+} shim_kernel;
+
+/* Each kernel adds itself to this list as its program or module loads. */
+extern shim_kernel *shim_kernels;
+
+/* NULL until a kernel goes wrong. After that, nothing more may run. */
+extern const char *shim_fault_reason;
+
+/* Appends to the file that AUTOTUNE_SHIM_TRACE names, if it names one. */
+void shim_trace(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Runs every block in turn. */
+void shim_run(const shim_kernel *kernel, shim_index grid, shim_index block_size,
+              unsigned dynamic_shared, void **parameters);
+
+/* The rest is for the running thread. */
+extern shim_index threadIdx, blockIdx, blockDim, gridDim;
+
+void *shim_dynamic_shared(void);
+
+/* Counts a static shared variable, and poisons it when a block first meets it. */
+int shim_static_shared(const volatile void *variable, unsigned long bytes);
+
+/* Waits for the block's live threads. Returns how many of them voted true. */
+int shim_block_barrier(int vote);
+
+/* Waits for the live lanes of `mask`, and gathers their values. Returns which lanes those were. */
+unsigned shim_warp_gather(unsigned mask, unsigned long long value,
+                          unsigned long long values[SHIM_WARP]);
+
+void shim_yield(void);
+void shim_fault(const char *reason) __attribute__((noreturn));
+long long shim_nanoseconds(void);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

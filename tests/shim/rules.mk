@@ -1,0 +1,16 @@
+# `make shim` builds the stand-ins for CUDA's libraries. None is sanitized itself, so that they
+# serve both builds of the program.
+.PHONY: shim
+
+SHIM_LIBRARIES := $(addprefix build/shim/,libcuda.so.1 libnvrtc.so.13 libcublas.so.13 libcublasLt.so.13)
+TEST_NEEDS += $(SHIM_LIBRARIES)
+shim: $(SHIM_LIBRARIES)
+
+build/shim/libcuda.so.1: $(addprefix tests/shim/,driver.c launch.c machine.c fiber.c)
+build/shim/libnvrtc.so.13: tests/shim/nvrtc.c
+build/shim/libcublas.so.13 build/shim/libcublasLt.so.13: tests/shim/cublas.c
+
+$(SHIM_LIBRARIES): $(wildcard tests/shim/*.h) build/flags
+	@mkdir -p $(@D)
+	$(call SHOW,cc) $(CC) $(SOURCE_FLAGS) -O2 -g -fPIC -fcf-protection=none -shared \
+	    -Wl,-soname,$(@F) $(filter %.c,$^) -o $@
