@@ -5,6 +5,7 @@
 #include "api/target.h"
 #include "core/clock.h"
 #include "core/error.h"
+#include "search/search.h"
 
 enum { DEFAULT_BUDGET_SECONDS = 30 };
 
@@ -12,10 +13,9 @@ autotune_status order_read(autotune_session *session, const autotune_setting *re
                            tune_order *order, autotune_error *error)
 {
     static const char *const data_kinds[] = {"normal", "uniform", NULL};
-    static const char *const strategies[] = {"model", "random", "exhaustive", NULL};
     *order = (tune_order){.only = settings_narrowing(request),
                           .data = data_kinds[0],
-                          .strategy = strategies[0],
+                          .strategy = search_strategies[0],
                           .start = clock_seconds(),
                           .budget = DEFAULT_BUDGET_SECONDS,
                           .variants = UINT64_MAX,
@@ -23,7 +23,7 @@ autotune_status order_read(autotune_session *session, const autotune_setting *re
                           .resume = settings_flag(request, "resume")};
     TRY(session_problem(session, request, &order->task, error));
     TRY(settings_word(request, "data", data_kinds, &order->data, error));
-    TRY(settings_word(request, "strategy", strategies, &order->strategy, error));
+    TRY(settings_word(request, "strategy", search_strategies, &order->strategy, error));
     TRY(settings_seconds(request, "budget", &order->budget, error));
     TRY(settings_count(request, "variants", 1, &order->variants, error));
     TRY(settings_count(request, "seed", 0, &order->seed, error));

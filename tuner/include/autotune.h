@@ -114,7 +114,8 @@ autotune_status autotune_tune(autotune_session *session, const autotune_setting 
  *
  * `verdicts` has a row a winner, with the columns problem, device, family, config, origin, verdict,
  * stored_us, time_us, change, error and note. `verdict` is ok, slower, a measurement's status such
- * as wrong, or skipped where the op's script is not loaded. A bad verdict does not fail the call. */
+ * as wrong, or skipped where the op's script is not loaded. A bad verdict does not fail the call.
+ */
 autotune_status autotune_verify(autotune_session *session, const autotune_setting *request,
                                 autotune_table **verdicts, autotune_error *error);
 
@@ -147,6 +148,14 @@ autotune_status autotune_suite(autotune_session *session, const char *path,
 /* The user's own results as text that diffs. Settings: the problem, device, format, winners. */
 autotune_status autotune_dump(autotune_session *session, const autotune_setting *request,
                               char **text, autotune_error *error);
+
+/* Runs a search against the times in a file (a Kernel Tuner cache or T4, plain or gzipped), with no
+ * GPU. Settings: strategy, variants, repeats, seed, batch. One row: space, strategy,
+ * configurations, failed, variants, repeats, fraction_of_optimum (the mean over the repeats),
+ * standard_error and worst. */
+autotune_status autotune_replay(autotune_session *session, const char *path,
+                                const autotune_setting *request, autotune_table **summary,
+                                autotune_error *error);
 
 /* Serves a tuner over inherited pipes until they close: the body of `autotune worker ROLE`. */
 autotune_status autotune_serve(const char *role, autotune_error *error);

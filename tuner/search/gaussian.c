@@ -3,9 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Of a value, against a prior variance of 1. It also keeps the factor well conditioned. */
-static const float NOISE = 0.02F;
-
 void gaussian_reset(gaussian *self, const space *family)
 {
     self->space = family;
@@ -40,7 +37,7 @@ static void extend_factor(gaussian *self, const metric *from)
     for (size_t i = 0; i < last; i++)
         row[i] = (metric_correlation(from, self->basis[i]) - dot(self->factor[i], row, i)) /
                  self->factor[i][i];
-    row[last] = sqrtf(fmaxf(1 - dot(row, row, last), 0) + NOISE);
+    row[last] = sqrtf(fmaxf(1 - dot(row, row, last), 0) + GAUSSIAN_NOISE);
 }
 
 static void extend_solved(gaussian *self, const metric *from)

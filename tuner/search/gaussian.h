@@ -16,6 +16,9 @@ enum {
     GAUSSIAN_LANES = 32 /* candidates worked on at once: a fixed count lets loops vectorise */
 };
 
+/* Of a value, against a prior variance of 1. It also keeps the factor well conditioned. */
+#define GAUSSIAN_NOISE 0.01F
+
 typedef struct gaussian {
     const space *space;
     size_t basis_count;

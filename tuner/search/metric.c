@@ -1,10 +1,29 @@
 #include "search/metric.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Neighbouring values are alike, but any change may cross a cliff, such as a bank conflict. */
 static const float ACROSS_THE_RANGE = 0.2F;
 static const float ANY_CHANGE = 0.05F;
+/* Sizes that are powers of two fit warps, banks and cache lines in a way that others do not. */
+static const float ROUND_TO_UNEVEN = 0.1F;
+
+/* Numbers up to 8 are counts, as of stages, more often than sizes. */
+static bool is_uneven(const char *value)
+{
+    unsigned long number = strtoul(value, NULL, 10);
+    return number > 8 && (number & (number - 1)) != 0;
+}
+
+static float term(const space_parameter *parameter, int from, int to)
+{
+    if (from == to)
+        return 0;
+    float way = (float)(to - from) / (float)(parameter->levels - 1);
+    bool unlike = is_uneven(parameter->values[from]) != is_uneven(parameter->values[to]);
+    return ANY_CHANGE + ACROSS_THE_RANGE * way * way + (unlike ? ROUND_TO_UNEVEN : 0);
+}
 
 static const uint8_t *row_of(const space *family, size_t index)
 {
@@ -14,14 +33,9 @@ static const uint8_t *row_of(const space *family, size_t index)
 void metric_centre(metric *self, const space *family, size_t centre)
 {
     self->space = family;
-    for (int p = 0; p < family->parameter_count; p++) {
-        int levels = family->parameters[p].levels;
-        int own = row_of(family, centre)[p];
-        for (int level = 0; level < levels; level++) {
-            float way = level == own ? 0 : (float)(level - own) / (float)(levels - 1);
-            self->terms[p][level] = level == own ? 0 : ACROSS_THE_RANGE * way * way + ANY_CHANGE;
-        }
-    }
+    for (int p = 0; p < family->parameter_count; p++)
+        for (int level = 0; level < family->parameters[p].levels; level++)
+            self->terms[p][level] = term(&family->parameters[p], row_of(family, centre)[p], level);
 }
 
 float metric_distance(const metric *self, size_t index)

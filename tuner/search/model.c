@@ -6,10 +6,13 @@
 #include "search/focus.h"
 
 enum {
-    RANDOM_TRIES = 16, /* before the model is asked */
+    RANDOM_TRIES = 10, /* before the model is asked */
     FEWEST_RESULTS = 4,
     SHORTEST_FOCUS = 16 /* tries before the pool is chosen afresh */
 };
+
+/* The smaller this is, the more the differences among the fastest count against the others. */
+static const float SCORE_EASING = 0.1F;
 
 struct model {
     const ledger *family;
@@ -53,28 +56,45 @@ static void follow(model *self, dice *chance)
         gaussian_add(&self->process, family->order[self->followed++]);
 }
 
-/* The standardised rank of each time in the basis, higher for faster, with failures tied last and
- * NAN where it is pending. Ranks keep a few very slow kernels from flattening all the others. */
+/* Gives the numbers a mean of 0 and a variance of 1. NANs stay as they are. */
+static void standardise(float *values, size_t count)
+{
+    double known = 0;
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(values[i]))
+            continue;
+        known++;
+        sum += values[i];
+        squares += (double)values[i] * values[i];
+    }
+    double mean = sum / known;
+    double deviation = sqrt(fmax(squares / known - mean * mean, 1e-6));
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)((values[i] - mean) / deviation);
+}
+
+/* Scores each time in the basis by its rank: higher for faster, failures tied last, NAN where it is
+ * pending. Ranks keep a few very slow kernels from flattening all the others. */
 static void score_basis(const model *self, float *scores)
 {
     size_t count = self->process.basis_count;
     double times[GAUSSIAN_MAX_BASIS];
+    int known = 0;
     for (size_t i = 0; i < count; i++) {
         const ledger_entry *entry = &self->family->entries[self->process.basis[i]];
         times[i] = entry->state == LEDGER_REPORTED ? entry->time : NAN;
+        known += entry->state == LEDGER_REPORTED;
     }
-    float squares = 0;
-    float known = 0;
     for (size_t i = 0; i < count; i++) {
-        int lead = 0;
+        int halves = 0; /* two for each that is faster, and one for each that is tied */
         for (size_t j = 0; j < count; j++)
-            lead += (times[i] < times[j]) - (times[i] > times[j]);
-        scores[i] = isnan(times[i]) ? NAN : (float)lead;
-        squares += (float)(lead * lead);
-        known += isnan(times[i]) ? 0 : 1;
+            halves += (times[j] < times[i]) + (times[j] <= times[i]);
+        float share_ahead = (float)halves / (float)(2 * known);
+        scores[i] = isnan(times[i]) ? NAN : -logf(share_ahead + SCORE_EASING);
     }
-    for (size_t i = 0; i < count && squares > 0; i++)
-        scores[i] /= sqrtf(squares / known);
+    standardise(scores, count);
 }
 
 static double expected_improvement(double lead, double variance)

@@ -5,13 +5,11 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "core/spelling.h"
-#include "core/text.h"
 #include "search/model.h"
 #include "search/share.h"
 
 typedef enum strategy_kind { STRATEGY_MODEL, STRATEGY_RANDOM, STRATEGY_EXHAUSTIVE } strategy_kind;
-static const char *const STRATEGY_NAMES[] = {"model", "random", "exhaustive"};
+const char *const search_strategies[] = {"model", "random", "exhaustive", NULL};
 
 struct search {
     strategy_kind strategy;
@@ -28,15 +26,11 @@ struct search {
 
 static autotune_status find_strategy(const char *name, strategy_kind *kind, autotune_error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(STRATEGY_NAMES); i++) {
-        *kind = (strategy_kind)i;
-        if (!name || strcmp(name, STRATEGY_NAMES[i]) == 0)
+    for (*kind = STRATEGY_MODEL; search_strategies[*kind]; ++*kind)
+        if (!name || strcmp(name, search_strategies[*kind]) == 0)
             return AUTOTUNE_OK;
-    }
-    return error_bad_input(error,
-                           "unknown --strategy '%s'; did you mean '%s'? The strategies are model, "
-                           "random and exhaustive",
-                           name, spelling_nearest(name, STRATEGY_NAMES, COUNT_OF(STRATEGY_NAMES)));
+    return error_bad_input(error, "there is no strategy '%s'; use model, random or exhaustive",
+                           name);
 }
 
 /* Takes all the memory that the search will need, so that nothing later can fail. */

@@ -17,6 +17,9 @@ typedef struct search_point {
     size_t index;  /* of the configuration in that space */
 } search_point;
 
+/* The strategies' names, the default first, ended by NULL. */
+extern const char *const search_strategies[];
+
 /* `strategy` is "model" (also NULL), "random" or "exhaustive". `spaces` must outlive the search. */
 autotune_status search_open(const space_list *spaces, const char *strategy, uint64_t seed,
                             search **self, autotune_error *error);

@@ -5,16 +5,18 @@
 /* Other things being equal, a family gets this much of the share of the one listed before it. */
 static const double LATER_FAMILY_SHARE = 0.7;
 /* A family in which nothing has worked counts as this many times slower than the best. */
-static const double UNPROVEN_SLOWDOWN = 3;
+static const double UNPROVEN_SLOWDOWN = 5;
 /* A failure says less about a family's speed than a time does. */
-static const double FAILURE_EVIDENCE = 0.25;
+static const double FAILURE_EVIDENCE = 0.5;
 
-/* The factor by which more tries might still speed a family up, as its logarithm. */
+/* The factor by which more tries might still speed a family up, as its logarithm. It starts
+ * wide, since the first tries are random and the leader's best is tuned: 4.6 times after 4 results,
+ * 1.9 after 16, 1.2 after 64. */
 static double headroom(const ledger *family)
 {
     double evidence =
         (double)(family->reported - family->failed) + FAILURE_EVIDENCE * (double)family->failed;
-    return 0.05 + 1.3 / sqrt(evidence);
+    return 0.03 + 12 / (evidence + 4);
 }
 
 /* The logarithm of a weight: 0 for the leader, and falling as a bell curve with the gap to it. */
