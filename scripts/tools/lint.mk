@@ -49,7 +49,7 @@ lint-shell:
 
 tidy: $(TIDY_STAMPS)
 
-build/tidy/%.ok: % .clang-tidy build/flags
+build/tidy/%.ok: % .clang-tidy $(wildcard tests/*/.clang-tidy) build/flags
 	@mkdir -p $(@D) && $(CC) $(SOURCE_FLAGS) $(TEST_INCLUDES) -MM -MP -MT $@ -MF $@.d $<
 	$(call SHOW,tidy,$<) $(TOOL) clang-tidy --quiet $< \
 	    -- $(SOURCE_FLAGS) $(TEST_INCLUDES) -fno-caret-diagnostics
