@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "api/settings.h"
+#include "core/embedded.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -84,7 +85,8 @@ static autotune_status set_up(autotune_session *self, const autotune_setting *se
     /* A fault in the user's own files is reported now, and not taken for staleness later. */
     if (self->overlay || self->op_file)
         TRY(session_load_scripts(self, error));
-    store_judge judge = {is_current, self};
+    bool is_built_in = !self->overlay && !self->op_file;
+    store_judge judge = {is_current, self, is_built_in ? embedded_fingerprint : NULL};
     return store_open(settings_text(settings, "db"), judge, &self->bench.results, error);
 }
 

@@ -20,12 +20,16 @@ typedef struct store_judge {
     bool (*is_current)(void *context, const char *problem_text, int capability,
                        const variant *which, const char *hash);
     void *context;
+    /* Names today's scripts and templates, so that verdicts can be kept: `embedded_fingerprint`, or
+     * NULL where --templates or --op-file is in use. */
+    const char *fingerprint;
 } store_judge;
 
 /* `path` NULL means $AUTOTUNE_DB, else $XDG_DATA_HOME/autotune/results.sqlite. */
 autotune_status store_open(const char *path, store_judge judge, store **self,
                            autotune_error *error);
 void store_close(store *self);
+const char *store_path(const store *self);
 
 /* What a time depends on, apart from the code. */
 typedef struct conditions {
@@ -79,7 +83,8 @@ autotune_status store_begin_run(store *self, const device *on, const problem *ta
 autotune_status store_record(store *self, int64_t run, const measurement *result, int64_t *id,
                              autotune_error *error);
 
-/* Marks the run finished, and makes `best`, unless it is NULL, the local winner. */
+/* Marks the run finished, and makes `best`, unless it is NULL, the local winner. Its device,
+ * problem and conditions are taken to be the run's. */
 autotune_status store_finish_run(store *self, int64_t run, const winner *best,
                                  autotune_error *error);
 
@@ -132,5 +137,26 @@ autotune_status store_query_sql(store *self, const char *sql, autotune_table **r
 /* Local results as text that diffs: the form that db/shipped/ holds. */
 autotune_status store_dump(store *self, store_filter filter, bool winners_only, char **text,
                            autotune_error *error);
+
+/* The latest local measurement of each variant, as JSON in the T4 results format, version 1.0.0. */
+autotune_status store_dump_t4(store *self, store_filter filter, bool winners_only, char **json,
+                              autotune_error *error);
+
+/* Many machines. Adding results is all or nothing, idempotent, and independent of order. */
+
+typedef struct store_counts {
+    int64_t runs, measurements, winners;
+} store_counts;
+
+/* Adds what `store_dump` wrote. `name` is for messages. `added` counts new and updated rows. */
+autotune_status store_import(store *self, const char *name, const char *dump, size_t length,
+                             store_counts *added, autotune_error *error);
+
+/* Adds the results of the database at `path`. */
+autotune_status store_merge(store *self, const char *path, store_counts *added,
+                            autotune_error *error);
+
+/* Reads the whole file, and fails on the first damage. `held` counts the local results. */
+autotune_status store_check(store *self, store_counts *held, autotune_error *error);
 
 #endif

@@ -1,0 +1,218 @@
+/* Finds the database file, connects to it, and runs write transactions.
+ *
+ * The file keeps SQLite's rollback journal. A write-ahead log would need memory that every user of
+ * the file shares, which machines on NFS do not, and a folder that readers can write to.
+ */
+#include "store/database.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
+
+/* Turns are a few milliseconds long. Short, uneven naps keep one waiter from being passed over
+ * again and again, as it is with SQLite's own growing ones. They add up to about a minute. */
+static int wait_for_turn(void *context, int naps)
+{
+    enum { LONGEST_NAP_US = 4000, MOST_NAPS = 30000 };
+    (void)context;
+    unsigned chance = 0;
+    sqlite3_randomness(sizeof chance, &chance);
+    usleep(chance % LONGEST_NAP_US);
+    return naps < MOST_NAPS;
+}
+
+void database_disconnect(store *self)
+{
+    sqlite3_close(self->db);
+    self->db = NULL;
+    self->on_file = false;
+    self->shipped_tables = 0;
+}
+
+autotune_status database_execute(store *self, const char *sql, autotune_error *error)
+{
+    return database_status(self, sqlite3_exec(self->db, sql, NULL, NULL, NULL), error);
+}
+
+autotune_status database_finish_text(store *self, statement *query, text *out, char **result,
+                                     autotune_error *error)
+{
+    autotune_status status = database_status(self, statement_finish(query), error);
+    if (status != AUTOTUNE_OK) {
+        text_free(out);
+        return status;
+    }
+    *result = text_take(out);
+    return *result ? AUTOTUNE_OK : error_no_memory(error);
+}
+
+static autotune_status connect_to(store *self, const char *name, int flags, autotune_error *error)
+{
+    database_disconnect(self);
+    flags |= SQLITE_OPEN_READWRITE | SQLITE_OPEN_EXRESCODE;
+    TRY(database_status(self, sqlite3_open_v2(name, &self->db, flags, NULL), error));
+    sqlite3_busy_handler(self->db, wait_for_turn, NULL);
+    TRY(database_status(self, functions_define(self), error));
+    TRY(schema_inspect(self, error));
+    return database_execute(self, "PRAGMA temp_store = MEMORY", error);
+}
+
+static autotune_status connect_to_file(store *self, int flags, autotune_error *error)
+{
+    /* With "./" before them, SQLite takes ":memory:" and "file:..." for the names that they are. */
+    char *name = sqlite3_mprintf("%s%s", *self->path == '/' ? "" : "./", self->path);
+    if (!name)
+        return error_no_memory(error);
+    autotune_status status = connect_to(self, name, flags, error);
+    sqlite3_free(name);
+    self->on_file = status == AUTOTUNE_OK;
+    return status;
+}
+
+/* Swaps the connection, if there is one, for a copy in memory at the present version. */
+static autotune_status connect_to_stand_in(store *self, autotune_error *error)
+{
+    sqlite3 *file = self->db;
+    self->db = NULL;
+    autotune_status status = connect_to(self, ":memory:", 0, error);
+    if (status == AUTOTUNE_OK && file)
+        status = database_status(self, schema_copy(self->db, "main", file), error);
+    sqlite3_close(file);
+    TRY(status);
+    return schema_migrate(self, error);
+}
+
+static autotune_status find_file(const store *self, bool *has_content, autotune_error *error)
+{
+    struct stat facts;
+    *has_content = false;
+    if (stat(self->path, &facts) != 0) {
+        if (errno == ENOENT)
+            return AUTOTUNE_OK;
+        return error_bad_input(error, "cannot reach the database %s: %s; name another with --db",
+                               self->path, strerror(errno));
+    }
+    if (!S_ISREG(facts.st_mode))
+        return error_bad_input(error, "%s is not a plain file; name the database's file with --db",
+                               self->path);
+    *has_content = facts.st_size > 0;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status connect_to_read(store *self, autotune_error *error)
+{
+    bool has_content = false;
+    TRY(find_file(self, &has_content, error));
+    if (!has_content)
+        return self->db ? AUTOTUNE_OK : connect_to_stand_in(self, error);
+
+    int version = 0;
+    TRY(connect_to_file(self, 0, error));
+    TRY(schema_version(self, &version, error));
+    return version == schema_latest(self) ? AUTOTUNE_OK : connect_to_stand_in(self, error);
+}
+
+autotune_status database_read(store *self, autotune_error *error)
+{
+    autotune_status status = self->on_file ? AUTOTUNE_OK : connect_to_read(self, error);
+    if (status != AUTOTUNE_OK)
+        database_disconnect(self);
+    return status;
+}
+
+static autotune_status make_folder_of(const char *path, autotune_error *error)
+{
+    const char *slash = strrchr(path, '/');
+    char *folder = strndup(path, slash ? (size_t)(slash - path) : 0);
+    if (!folder)
+        return error_no_memory(error);
+    autotune_status status = files_make_folder(folder, error);
+    free(folder);
+    if (status != AUTOTUNE_OK)
+        return error_failed(error, "%s; name another database with --db", error->message);
+    return AUTOTUNE_OK;
+}
+
+static autotune_status connect_to_write(store *self, autotune_error *error)
+{
+    if (self->on_file)
+        return AUTOTUNE_OK;
+    TRY(make_folder_of(self->path, error));
+    return connect_to_file(self, SQLITE_OPEN_CREATE, error);
+}
+
+autotune_status database_begin(store *self, autotune_error *error)
+{
+    TRY(connect_to_write(self, error));
+    TRY(database_execute(self, "BEGIN IMMEDIATE", error));
+    return schema_migrate(self, error);
+}
+
+autotune_status database_end(store *self, autotune_status status, autotune_error *error)
+{
+    if (status == AUTOTUNE_OK)
+        status = database_execute(self, "COMMIT", error);
+    if (status != AUTOTUNE_OK)
+        database_disconnect(self); /* rolls back, perhaps to a version that needs a stand-in */
+    return status;
+}
+
+static autotune_status choose_path(const char *given, char **path, autotune_error *error)
+{
+    const char *named = given ? given : getenv("AUTOTUNE_DB");
+    if (given && !*given)
+        return error_bad_input(error, "the database's name is empty; give --db a file name");
+    text chosen = {0};
+    if (named && *named) {
+        text_format(&chosen, "%s", named);
+    } else {
+        TRY(files_user_folder(FOLDER_DATA, &chosen, error));
+        text_format(&chosen, "/results.sqlite");
+    }
+    *path = text_take(&chosen);
+    return *path ? AUTOTUNE_OK : error_no_memory(error);
+}
+
+autotune_status database_open(const char *path, store_judge judge, const embedded_file *files,
+                              store **self, autotune_error *error)
+{
+    store *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return error_no_memory(error);
+    opened->files = files;
+    opened->judged.judge = judge;
+    autotune_status status = choose_path(path, &opened->path, error);
+    if (status == AUTOTUNE_OK)
+        status = database_read(opened, error);
+    if (status == AUTOTUNE_OK)
+        *self = opened;
+    else
+        store_close(opened);
+    return status;
+}
+
+autotune_status store_open(const char *path, store_judge judge, store **self, autotune_error *error)
+{
+    return database_open(path, judge, embedded_files, self, error);
+}
+
+void store_close(store *self)
+{
+    if (!self)
+        return;
+    database_disconnect(self);
+    verdicts_close(&self->judged);
+    free(self->path);
+    free(self);
+}
+
+const char *store_path(const store *self)
+{
+    return self->path;
+}

@@ -1,0 +1,143 @@
+/* Writes local results as text. Equal results give equal bytes, and every value reads back exactly.
+ */
+#include "store/dump.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "store/database.h"
+
+/* With no more digits than it takes to read back as the same number. */
+static void write_real(text *out, double value)
+{
+    char digits[32];
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* the host program may use commas */
+    locale_t before = uselocale(plain);
+    for (int precision = 15; precision <= 17; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, value);
+        if (strtod(digits, NULL) == value)
+            break;
+    }
+    uselocale(before);
+    freelocale(plain);
+    text_add(out, digits, strlen(digits));
+}
+
+static void write_escaped(text *out, const char *value)
+{
+    for (;; value++) {
+        size_t plain = strcspn(value, DUMP_ESCAPED);
+        text_add(out, value, plain);
+        value += plain;
+        if (!*value)
+            return;
+        text_format(out, "\\%c", DUMP_LETTERS[strcspn(DUMP_ESCAPED, (char[]){*value, '\0'})]);
+    }
+}
+
+/* Text that ends with a newline has an empty last line. */
+static void write_block(text *out, const char *name, const char *value)
+{
+    text_format(out, "\n%s:", name);
+    do {
+        size_t length = strcspn(value, "\n");
+        text_add(out, "\n|", 2);
+        text_add(out, value, length);
+        value += length;
+    } while (*value++);
+}
+
+static void write_row(text *out, const char *table, sqlite3_stmt *row)
+{
+    bool has_blocks = strcmp(table, "programs") == 0;
+    text_format(out, "%s", table);
+    for (int i = 0; i < sqlite3_column_count(row); i++) {
+        const char *name = sqlite3_column_name(row, i);
+        int type = sqlite3_column_type(row, i);
+        if (type == SQLITE_NULL)
+            continue;
+        if (type == SQLITE_FLOAT) {
+            text_format(out, "\t%s=", name);
+            write_real(out, sqlite3_column_double(row, i));
+            continue;
+        }
+        const char *value = (const char *)sqlite3_column_text(row, i);
+        if (!value) {
+            out->failed = true;
+        } else if (has_blocks && type == SQLITE_TEXT) {
+            write_block(out, name, value);
+        } else {
+            text_format(out, "\t%s=", name);
+            write_escaped(out, value);
+        }
+    }
+    text_add(out, "\n", 1);
+}
+
+typedef struct dump_request {
+    store_filter filter;
+    bool winners_only;
+} dump_request;
+
+static statement select_rows(store *self, const char *sql, dump_request wanted)
+{
+    statement rows = statement_prepare(self->db, sql);
+    bind_filter(&rows, wanted.filter);
+    bind_integer(&rows, ":winners_only", wanted.winners_only);
+    return rows;
+}
+
+#define ATTEMPTS_OF(run) \
+    "main.attempts WHERE run = " run " AND NOT :winners_only AND " FILTER_FAMILY
+#define PICK_OF(run) "main.picks WHERE run = " run " AND " FILTER_FAMILY
+
+/* A row comes after those that it refers to. Returns an SQLite result code. */
+static int write_rest_of_run(store *self, int64_t run, dump_request wanted, text *out)
+{
+    static const struct {
+        const char *table, *sql;
+    } parts[] = {
+        {"attempts", "SELECT * FROM " ATTEMPTS_OF(":run") " ORDER BY position"},
+        {"programs",
+         "SELECT * FROM main.programs WHERE run = (SELECT run FROM " PICK_OF(":run") ")"},
+        {"picks", "SELECT * FROM " PICK_OF(":run")},
+    };
+    int code = SQLITE_OK;
+    for (size_t i = 0; i < COUNT_OF(parts) && code == SQLITE_OK; i++) {
+        statement rows = select_rows(self, parts[i].sql, wanted);
+        bind_integer(&rows, ":run", run);
+        while (statement_step(&rows))
+            write_row(out, parts[i].table, rows.handle);
+        code = statement_finish(&rows);
+    }
+    return code;
+}
+
+autotune_status store_dump(store *self, store_filter filter, bool winners_only, char **dump,
+                           autotune_error *error)
+{
+    TRY(database_read(self, error));
+    dump_request wanted = {filter, winners_only};
+    /* While this statement is open, all the others see the same moment. */
+    /* clang-format off */
+    statement runs = select_rows(self,
+        "SELECT * FROM main.runs WHERE " FILTER_RUN
+        "  AND (NOT :winners_only OR id IN (SELECT run FROM main.best_picks))"
+        "  AND (:family IS NULL OR EXISTS (SELECT 1 FROM " ATTEMPTS_OF("id") ")"
+        "                       OR EXISTS (SELECT 1 FROM " PICK_OF("id") ")) "
+        "ORDER BY device, capability, sm_count, problem, started_at, id", wanted);
+    /* clang-format on */
+
+    text out = {0};
+    text_format(&out, DUMP_OPENING "%d\n", schema_latest(self));
+    while (statement_step(&runs)) {
+        text_add(&out, "\n", 1);
+        write_row(&out, "runs", runs.handle);
+        runs.code = write_rest_of_run(self, column_integer(&runs, "id"), wanted, &out);
+    }
+    text_format(&out, "\n" DUMP_CLOSING "\n");
+    return database_finish_text(self, &runs, &out, dump, error);
+}

@@ -1,0 +1,44 @@
+/* Turns SQLite's result codes into errors that name the file, the cause and the remedy. */
+#include <string.h>
+
+#include "core/error.h"
+#include "store/database.h"
+
+static const char *remedy(int code)
+{
+    if (code == SQLITE_READONLY_ROLLBACK)
+        return "a write was cut short: open it once with leave to write to it and its folder";
+    switch (code & 0xFF) {
+    case SQLITE_FULL:
+    case SQLITE_IOERR:
+        return "earlier results are safe: free some space, or name another file with --db";
+    case SQLITE_READONLY:
+    case SQLITE_CANTOPEN:
+    case SQLITE_PERM:
+        return "check the permissions of the file and its folder, or name another with --db";
+    case SQLITE_BUSY:
+        return "another program has held it for a minute: end that one, and try again";
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+        return "restore a copy, or salvage it with sqlite3's .recover";
+    default:
+        return "`autotune db check` tells whether it is damaged";
+    }
+}
+
+autotune_status database_status(const store *self, int code, autotune_error *error)
+{
+    if (code == SQLITE_OK)
+        return AUTOTUNE_OK;
+    if (code == SQLITE_NOMEM)
+        return error_no_memory(error);
+
+    bool is_latest = self->db && sqlite3_extended_errcode(self->db) == code;
+    const char *cause = is_latest ? sqlite3_errmsg(self->db) : sqlite3_errstr(code);
+    int primary = code & 0xFF;
+    if (is_latest && (primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN) &&
+        sqlite3_system_errno(self->db) != 0)
+        return error_failed(error, "%s: %s (%s); %s", self->path, cause,
+                            strerror(sqlite3_system_errno(self->db)), remedy(code));
+    return error_failed(error, "%s: %s; %s", self->path, cause, remedy(code));
+}

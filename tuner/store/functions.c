@@ -1,0 +1,83 @@
+/* The SQL functions that the store's statements and views call. */
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "core/text.h"
+#include "store/database.h"
+
+static const char *argument(sqlite3_value **arguments, int index)
+{
+    const unsigned char *value = sqlite3_value_text(arguments[index]);
+    return value ? (const char *)value : "";
+}
+
+/* now(): UTC to the microsecond. SQLite's own clock is too coarse to put rows in order. */
+static void now(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count, (void)arguments;
+    struct timespec instant;
+    struct tm parts;
+    char stamp[64];
+    clock_gettime(CLOCK_REALTIME, &instant);
+    size_t length = strftime(stamp, sizeof stamp, "%FT%T", gmtime_r(&instant.tv_sec, &parts));
+    snprintf(stamp + length, sizeof stamp - length, ".%06ldZ", instant.tv_nsec / 1000);
+    sqlite3_result_text(call, stamp, -1, SQLITE_TRANSIENT);
+}
+
+static bool has_words(const char *line, const char *words, size_t length)
+{
+    for (const char *at = line; at; at = strchr(at, ' ')) {
+        at += *at == ' ';
+        if (strncmp(at, words, length) == 0 && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    }
+    return false;
+}
+
+/* has_flags(problem, flags): whether each line of `flags` is in the problem's text as whole words,
+ * or, after a "!", is not. */
+static void has_flags(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const char *problem_text = argument(arguments, 0);
+    bool matches = true;
+    for (const char *flag = argument(arguments, 1); *flag && matches;) {
+        bool wanted = *flag != '!';
+        flag += !wanted;
+        size_t length = strcspn(flag, "\n");
+        matches = length == 0 || has_words(problem_text, flag, length) == wanted;
+        flag += length + (flag[length] == '\n');
+    }
+    sqlite3_result_int(call, matches);
+}
+
+/* code_changed(problem, capability, family, config, hash, fingerprint) */
+static void code_changed(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    stored_code code = {.problem_text = argument(arguments, 0),
+                        .capability = sqlite3_value_int(arguments[1]),
+                        .hash = argument(arguments, 4),
+                        .fingerprint = argument(arguments, 5)};
+    TEXT_COPY(code.which.family, argument(arguments, 2));
+    TEXT_COPY(code.which.config, argument(arguments, 3));
+    sqlite3_result_int(call, !verdicts_is_current(sqlite3_user_data(call), &code));
+}
+
+int functions_define(store *self)
+{
+    static const struct {
+        const char *name;
+        int argument_count;
+        void (*body)(sqlite3_context *, int, sqlite3_value **);
+    } functions[] = {
+        {"now", 0, now}, {"has_flags", 2, has_flags}, {"code_changed", 6, code_changed}};
+
+    int code = SQLITE_OK;
+    for (size_t i = 0; i < COUNT_OF(functions) && code == SQLITE_OK; i++)
+        code = sqlite3_create_function(self->db, functions[i].name, functions[i].argument_count,
+                                       SQLITE_UTF8 | SQLITE_DIRECTONLY, &self->judged,
+                                       functions[i].body, NULL, NULL);
+    return code;
+}

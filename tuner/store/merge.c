@@ -1,0 +1,49 @@
+/* Adds results from elsewhere. Another database is dumped and then imported, so it is checked as
+ * strictly as text is, and the two files are never locked at once. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/error.h"
+#include "store/database.h"
+#include "store/dump.h"
+
+static autotune_status read_dump(store *self, const char *name, const char *dump, size_t length,
+                                 store_counts *added, autotune_error *error)
+{
+    TRY(database_begin(self, error));
+    dump_reader *reader = NULL;
+    TRY(dump_reader_open(self, "main", TABLE_ALL, &reader, error));
+    autotune_status status = dump_read(reader, name, dump, length, error);
+    dump_reader_close(reader, added);
+    return status;
+}
+
+autotune_status store_import(store *self, const char *name, const char *dump, size_t length,
+                             store_counts *added, autotune_error *error)
+{
+    /* Foreign keys are enforced here alone: migrations and part-loaded shipped tables break them on
+     * the way. So the migrations get a transaction of their own. */
+    TRY(database_end(self, database_begin(self, error), error));
+    TRY(database_execute(self, "PRAGMA foreign_keys = ON", error));
+    TRY(database_end(self, read_dump(self, name, dump, length, added, error), error));
+    return database_execute(self, "PRAGMA foreign_keys = OFF", error);
+}
+
+autotune_status store_merge(store *self, const char *path, store_counts *added,
+                            autotune_error *error)
+{
+    if (access(path, R_OK) != 0)
+        return error_bad_input(error, "cannot read %s: %s; name a database to merge", path,
+                               strerror(errno));
+    store *other = NULL;
+    char *dump = NULL;
+    TRY(database_open(path, (store_judge){0}, self->files, &other, error));
+    autotune_status status = store_dump(other, (store_filter){0}, false, &dump, error);
+    store_close(other);
+    if (status == AUTOTUNE_OK)
+        status = store_import(self, path, dump, strlen(dump), added, error);
+    free(dump);
+    return status;
+}

@@ -1,0 +1,74 @@
+/* Lets the shipped results show through wherever the user has none of their own.
+ *
+ * The dumps in db/shipped/ are loaded into a schema in memory, a table at a time as it is needed,
+ * and temporary views take the place of the file's.
+ */
+#include <string.h>
+
+#include "core/error.h"
+#include "store/database.h"
+#include "store/dump.h"
+
+#define USER_HAS(rows) \
+    "EXISTS (SELECT 1 FROM main.runs JOIN main." rows " ON run = id" \
+    "        WHERE (device, capability, sm_count, problem)" \
+    "            = (s.device, s.capability, s.sm_count, s.problem))"
+
+#define SHOWING_THROUGH(view, rows) \
+    "SELECT *, 'local' AS origin FROM main." view " UNION ALL " \
+    "SELECT *, 'shipped' FROM shipped." view " AS s WHERE NOT " USER_HAS(rows)
+
+/* `stale` is worked out last, so that the judge hears only of the rows that a query keeps. */
+/* clang-format off */
+static const char views[] =
+    "CREATE TEMP VIEW standing_picks AS " SHOWING_THROUGH("best_picks", "picks") ";"
+    "CREATE TEMP VIEW measurements AS " SHOWING_THROUGH("described_attempts", "attempts") ";"
+
+    "CREATE TEMP VIEW winners AS SELECT *,"
+    "  (SELECT CASE"
+    "     WHEN code_changed(w.problem, w.capability, w.family, w.config, w.hash, w.fingerprint)"
+    "       THEN 'the code has changed'"
+    "     WHEN driver <> w.driver THEN 'the driver is now ' || driver"
+    "     WHEN nvrtc <> w.nvrtc THEN 'NVRTC is now ' || nvrtc"
+    "     WHEN cublas <> w.cublas THEN 'cuBLAS is now ' || cublas END"
+    "   FROM (SELECT 1) LEFT JOIN main.runs ON id = ("
+    "     SELECT id FROM main.runs"
+    "     WHERE (device, capability, sm_count) = (w.device, w.capability, w.sm_count)"
+    "     ORDER BY started_at DESC, id DESC LIMIT 1)) AS stale "
+    "FROM standing_picks AS w;"
+
+    "CREATE TEMP VIEW kernels AS SELECT w.*,"
+    "  coalesce(own.source, other.source) AS source, coalesce(own.plan, other.plan) AS plan "
+    "FROM winners AS w LEFT JOIN main.programs AS own ON own.run = w.run"
+    "                  LEFT JOIN shipped.programs AS other ON other.run = w.run;"
+
+    "CREATE TEMP VIEW known_runs AS SELECT * FROM main.runs UNION ALL "
+    "SELECT * FROM shipped.runs WHERE id NOT IN (SELECT id FROM main.runs);";
+/* clang-format on */
+
+static autotune_status load(store *self, unsigned tables, autotune_error *error)
+{
+    static const char folder[] = "db/shipped/";
+    if (!self->shipped_tables) {
+        TRY(schema_attach_blank(self, "shipped", error));
+        TRY(database_execute(self, views, error));
+    }
+    dump_reader *reader = NULL;
+    TRY(database_execute(self, "BEGIN", error));
+    autotune_status status = dump_reader_open(self, "shipped", tables, &reader, error);
+    for (const embedded_file *file = self->files; file->path && status == AUTOTUNE_OK; file++)
+        if (strncmp(file->path, folder, sizeof folder - 1) == 0)
+            status = dump_read(reader, file->path, file->bytes, file->length, error);
+    dump_reader_close(reader, NULL);
+    return status;
+}
+
+autotune_status shipped_show(store *self, unsigned tables, autotune_error *error)
+{
+    TRY(database_read(self, error));
+    unsigned missing = (tables | TABLE_RUNS | TABLE_PICKS) & ~self->shipped_tables;
+    if (missing)
+        TRY(database_end(self, load(self, missing, error), error));
+    self->shipped_tables |= missing;
+    return AUTOTUNE_OK;
+}

@@ -1,0 +1,57 @@
+/* Writes measurements in T4, the Open Autotuning Results format, which other tuners read. */
+#include "core/error.h"
+#include "store/database.h"
+
+/* A result a row. T4 counts in milliseconds; the one runtime is our median. */
+/* clang-format off */
+static const char results[] =
+    "WITH tried AS ("
+    "  SELECT *, row_number() OVER (PARTITION BY device, capability, sm_count, problem, family,"
+    "                               config ORDER BY " MOST_TELLING_FIRST ") AS place"
+    "  FROM main.measurements"
+    "  WHERE NOT :winners_only AND " FILTER_RUN " AND " FILTER_FAMILY " AND " IS_TRIED_VARIANT
+    "    AND (status <> 'ok' OR time_us IS NOT NULL)),"
+    "chosen AS ("
+    "  SELECT device, sm_count, problem, family, config, measured_at, status, time_us"
+    "  FROM tried WHERE place = 1"
+    "  UNION ALL"
+    "  SELECT device, sm_count, problem, family, config, measured_at, 'ok', time_us"
+    "  FROM main.best_picks WHERE :winners_only AND " FILTER_RUN " AND " FILTER_FAMILY "),"
+    "judged AS ("
+    "  SELECT *, CASE status WHEN 'ok' THEN 'correct' WHEN 'compile-failed' THEN 'compile'"
+    "                        WHEN 'hung' THEN 'timeout' WHEN 'wrong' THEN 'correctness'"
+    "                        ELSE 'runtime' END AS invalidity,"
+    "    'family=' || family || iif(config = '', '', ',' || config) AS settings"
+    "  FROM chosen)"
+    "SELECT json_object("
+    "  'timestamp', measured_at, 'device', device, 'problem', problem,"
+    "  'configuration', json(("
+    "    SELECT json_group_object(name, iif(level = CAST(CAST(level AS INTEGER) AS TEXT),"
+    "                                       CAST(level AS INTEGER), level))"
+    "    FROM (SELECT substr(value, 1, instr(value, '=') - 1) AS name,"
+    "                 substr(value, instr(value, '=') + 1) AS level"
+    "          FROM json_each('[' || replace(json_quote(settings), ',', '\",\"') || ']')))),"
+    "  'times', json(iif(status = 'ok', json_object('runtimes', json_array(time_us / 1000)), '{}')),"
+    "  'invalidity', invalidity, 'correctness', status = 'ok',"
+    "  'measurements', json_array(json_object("
+    "    'name', 'time', 'value', iif(status = 'ok', time_us / 1000, status), 'unit', 'ms')),"
+    "  'objectives', json_array('time')) AS result "
+    "FROM judged ORDER BY device, sm_count, problem, measured_at, family, config";
+/* clang-format on */
+
+autotune_status store_dump_t4(store *self, store_filter filter, bool winners_only, char **json,
+                              autotune_error *error)
+{
+    TRY(database_read(self, error));
+    statement rows = statement_prepare(self->db, results);
+    bind_filter(&rows, filter);
+    bind_integer(&rows, ":winners_only", winners_only);
+
+    text out = {0};
+    text_format(&out, "{\"schema_version\":\"1.0.0\",\"metadata\":{\"timeunit\":\"milliseconds\"},"
+                      "\"results\":[");
+    for (const char *comma = ""; statement_step(&rows); comma = ",")
+        text_format(&out, "%s\n%s", comma, column_text(&rows, "result"));
+    text_format(&out, "\n]}\n");
+    return database_finish_text(self, &rows, &out, json, error);
+}

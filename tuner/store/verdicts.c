@@ -1,0 +1,77 @@
+#include "store/verdicts.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/files.h"
+#include "core/hash.h"
+
+/* Appends the file's path. With `make_folder`, also sees that its folder is there. */
+static bool locate(text *path, bool make_folder)
+{
+    autotune_error ignored;
+    if (files_user_folder(FOLDER_CACHE, path, &ignored) != AUTOTUNE_OK ||
+        (make_folder && files_make_folder(text_string(path), &ignored) != AUTOTUNE_OK))
+        return false;
+    text_format(path, "/verdicts");
+    return !path->failed;
+}
+
+/* Verdicts on other templates are dropped, which keeps the file small. */
+static void load(verdicts *self)
+{
+    const char *today = self->judge.fingerprint;
+    autotune_error ignored;
+    text path = {0};
+    bool is_usable = today && locate(&path, false) &&
+                     files_read(path.bytes, &self->known, &ignored) == AUTOTUNE_OK &&
+                     strncmp(text_string(&self->known), today, strlen(today)) == 0;
+    text_free(&path);
+    if (!is_usable) {
+        text_free(&self->known);
+        text_format(&self->known, "%s\n", today ? today : "");
+    }
+}
+
+/* Of all that the judge is told: one hash may be right for one problem and wrong for another. */
+static uint64_t key_of(const stored_code *code)
+{
+    const char *parts[] = {code->problem_text, code->which.family, code->which.config, code->hash};
+    uint64_t key = hash_add(HASH_START, &code->capability, sizeof code->capability);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        key = hash_add(key, parts[i], strlen(parts[i]) + 1);
+    return key;
+}
+
+bool verdicts_is_current(verdicts *self, const stored_code *code)
+{
+    const store_judge *judge = &self->judge;
+    if (!judge->is_current ||
+        (judge->fingerprint && strcmp(judge->fingerprint, code->fingerprint) == 0))
+        return true;
+    if (self->known.length == 0)
+        load(self);
+
+    char key[24];
+    snprintf(key, sizeof key, "%016" PRIx64 " ", key_of(code));
+    const char *line = strstr(text_string(&self->known), key);
+    if (line)
+        return line[strlen(key)] == 'c';
+
+    bool is_current = judge->is_current(judge->context, code->problem_text, code->capability,
+                                        &code->which, code->hash);
+    text_format(&self->known, "%s%s\n", key, is_current ? "current" : "stale");
+    self->unsaved = true;
+    return is_current;
+}
+
+void verdicts_close(verdicts *self)
+{
+    autotune_error ignored;
+    text path = {0};
+    if (self->unsaved && self->judge.fingerprint && !self->known.failed && locate(&path, true))
+        files_write(path.bytes, self->known.bytes, self->known.length, &ignored);
+    text_free(&path);
+    text_free(&self->known);
+}
