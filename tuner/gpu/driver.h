@@ -1,4 +1,5 @@
-/* The CUDA driver, loaded when first needed, so that the program starts on a machine without one. */
+/* The CUDA driver, loaded when first needed, so that the program starts on a machine without one.
+ */
 #ifndef GPU_DRIVER_H
 #define GPU_DRIVER_H
 
@@ -46,6 +47,9 @@ extern driver_functions driver;
 
 /* Finds the functions, and does not initialise the driver. Cheap after the first call. */
 autotune_status driver_load(autotune_error *error);
+
+const char *driver_path(void); /* of the loaded file, with links resolved */
+const char *driver_reason(CUresult result);
 
 /* Unless `result` is success, fails with "cannot ACTION: " and the driver's reason. */
 autotune_status driver_check(CUresult result, const char *action, autotune_error *error);

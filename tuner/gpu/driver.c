@@ -1,0 +1,50 @@
+#include "gpu/driver.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+#include "core/library.h"
+#include "core/text.h"
+
+#define SYMBOL(name, symbol) {#symbol, offsetof(driver_functions, name)},
+
+driver_functions driver;
+
+static char loaded_path[PATH_MAX];
+static autotune_status load_status;
+static autotune_error load_error;
+
+static void load(void)
+{
+    static const library_symbol symbols[] = {DRIVER_FUNCTIONS(SYMBOL)};
+    static const library wanted = {{"libcuda.so.1"}, "NVIDIA's driver", symbols, COUNT_OF(symbols)};
+    load_status = library_load(&wanted, &driver, loaded_path, &load_error);
+}
+
+autotune_status driver_load(autotune_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    if (load_status != AUTOTUNE_OK)
+        *error = load_error;
+    return load_status;
+}
+
+const char *driver_path(void)
+{
+    return loaded_path;
+}
+
+const char *driver_reason(CUresult result)
+{
+    const char *reason = NULL;
+    driver.error_string(result, &reason);
+    return reason ? reason : "an unknown CUDA error";
+}
+
+autotune_status driver_check(CUresult result, const char *action, autotune_error *error)
+{
+    if (result == CUDA_SUCCESS)
+        return AUTOTUNE_OK;
+    return error_failed(error, "cannot %s: %s", action, driver_reason(result));
+}
