@@ -171,5 +171,7 @@ autotune_status expression_parse(const char *source, expression_names names, tex
     *root = parse_choice(&self);
     if (*self.at != '\0')
         expected(&self, "an operator");
-    return nodes->failed ? error_no_memory(error) : self.status;
+    if (nodes->failed)
+        return error_no_memory(error);
+    return self.status;
 }

@@ -31,7 +31,9 @@ static void *open_in_toolkit(const library *wanted)
         if (handle)
             return handle;
     }
-    return open_in("/usr/local/cuda", "/lib64/", wanted);
+    void *built_against =
+        AUTOTUNE_CUDA_LIBDIR[0] ? open_in(AUTOTUNE_CUDA_LIBDIR, "/", wanted) : NULL;
+    return built_against ? built_against : open_in("/usr/local/cuda", "/lib64/", wanted);
 }
 
 static void find_path(void *handle, char *path)

@@ -17,8 +17,8 @@ typedef struct library {
 } library;
 
 /* Looks where the system's loader does, then in $AUTOTUNE_CUDA_LIBDIR, $CUDA_HOME/lib64,
- * $CUDA_PATH/lib64 and /usr/local/cuda/lib64, and fills `table`. Unless `path` is NULL it gets the
- * file's real path, in PATH_MAX bytes. */
+ * $CUDA_PATH/lib64, the toolkit of the build and /usr/local/cuda/lib64, and fills `table`. Unless
+ * `path` is NULL it gets the file's real path, in PATH_MAX bytes. */
 autotune_status library_load(const library *wanted, void *table, char *path, autotune_error *error);
 
 #endif

@@ -208,16 +208,18 @@ static autotune_status parse_lines(parser *self, char *rest, autotune_error *err
 
 autotune_status plan_parse(const char *source, plan **self, autotune_error *error)
 {
-    plan *result = calloc(1, sizeof *result);
+    *self = NULL;
+    parser state = {.scope.owner = calloc(1, sizeof(plan))};
     char *copy = strdup(source);
-    parser state = {.scope.owner = result};
-    autotune_status status =
-        result && copy ? parse_lines(&state, copy, error) : error_no_memory(error);
+    autotune_status status;
+    if (state.scope.owner && copy)
+        status = parse_lines(&state, copy, error);
+    else
+        status = error_no_memory(error);
     free(copy);
-    if (status != AUTOTUNE_OK) {
-        plan_free(result);
-        result = NULL;
-    }
-    *self = result;
+    if (status == AUTOTUNE_OK)
+        *self = state.scope.owner;
+    else
+        plan_free(state.scope.owner);
     return status;
 }
