@@ -4,6 +4,7 @@
 #define GPU_DRIVER_H
 
 #include <cuda.h>
+#include <string.h>
 
 #include "core/error.h"
 
@@ -53,5 +54,13 @@ const char *driver_reason(CUresult result);
 
 /* Unless `result` is success, fails with "cannot ACTION: " and the driver's reason. */
 autotune_status driver_check(CUresult result, const char *action, autotune_error *error);
+
+/* A device address, for the calls that take one as a pointer. */
+static inline void *driver_pointer(int64_t address)
+{
+    void *pointer;
+    memcpy((void *)&pointer, &address, sizeof pointer);
+    return pointer;
+}
 
 #endif

@@ -5,6 +5,8 @@
  * `worker_deadline` has passed, until it says done. Submitting copies its arguments and does not
  * wait. A variant that faults, hangs or kills the worker is a result, and a new worker is started
  * and set up behind the scenes. An error means that nothing more can be measured.
+ *
+ * A call has hung after $AUTOTUNE_HANG_SECONDS (5) plus a thousand times the problem's floor.
  */
 #ifndef WORKER_CLIENT_H
 #define WORKER_CLIENT_H
@@ -12,9 +14,9 @@
 #include <stdbool.h>
 
 #include "autotune.h"
-#include "core/outcome.h"
 #include "core/text.h"
 #include "core/trial.h"
+#include "gpu/result.h"
 
 enum { WORKER_MAX_CONTENDERS = 32 };
 
@@ -27,15 +29,7 @@ typedef struct worker_code {
     int algorithm; /* for a baseline in the final round: what `worker_tune_baseline` chose */
 } worker_code;
 
-typedef struct worker_result {
-    outcome status;         /* OK, LAUNCH_FAILED, FAULTED, HUNG or WRONG */
-    char detail[LINE_SIZE]; /* why it failed; for a baseline, the algorithm and its wrong count */
-    double time_us, spread; /* the median, and the interquartile range over it; NaN if not timed */
-    int samples;
-    double error;   /* the largest on the timed trial; NaN if that was not compared */
-    uint64_t wrong; /* results outside their tolerance */
-    int algorithm;
-} worker_result;
+typedef trial_result worker_result;
 
 typedef struct worker_reply {
     size_t count; /* 0 for a set-up, the contenders of a final round, else 1 */

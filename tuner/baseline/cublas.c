@@ -1,0 +1,227 @@
+#include "baseline/cublas.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "baseline/cublas_library.h"
+#include "core/text.h"
+#include "gpu/region.h"
+
+enum { WORKSPACE_BYTES = 32 << 20 /* what NVIDIA recommends for Hopper */, BEST_ALIGNMENT = 256 };
+
+/* A column-major matrix, as it is stored. */
+typedef struct matrix {
+    cudaDataType type;
+    cublasOperation_t operation;
+    int rows, columns, pitch;
+    uint32_t alignment;
+} matrix;
+
+/* All that decides which algorithms apply. It has no padding, so it compares as bytes. */
+typedef struct shape {
+    matrix first, second, result;
+    int depth;
+    cublasComputeType_t compute;
+} shape;
+
+typedef struct ranking {
+    shape of;
+    cublasLtMatmulDesc_t operation;
+    cublasLtMatrixLayout_t first, second, result;
+    int count;
+    cublasLtMatmulHeuristicResult_t algorithms[CUBLAS_HEURISTICS];
+} ranking;
+
+struct cublas {
+    cublasHandle_t handle;
+    cublasLtHandle_t lt;
+    cublasLtMatmulPreference_t preference;
+    CUstream stream;
+    region workspace;
+    text rankings; /* an array of ranking */
+};
+
+static void *workspace_of(const cublas *self)
+{
+    return driver_pointer((int64_t)self->workspace.address);
+}
+
+static autotune_status start(cublas *self, autotune_error *error)
+{
+    /* These would change the arithmetic, whatever a call asks for. */
+    unsetenv("NVIDIA_TF32_OVERRIDE");
+    unsetenv("CUBLAS_EMULATE_SINGLE_PRECISION");
+    unsetenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
+    TRY(cublas_load(error));
+    TRY(cublas_check(cublas_api.create(&self->handle), "start", error));
+    TRY(cublas_check(cublas_api.lt_create(&self->lt), "start", error));
+    TRY(cublas_check(cublas_api.preference_create(&self->preference), "start", error));
+    TRY(region_fit(&self->workspace, WORKSPACE_BYTES, 0, error));
+    /* In this order: setting the stream resets the workspace. */
+    TRY(cublas_check(cublas_api.set_stream(self->handle, self->stream), "take a stream", error));
+    TRY(cublas_check(cublas_api.set_workspace(self->handle, workspace_of(self), WORKSPACE_BYTES),
+                     "take a workspace", error));
+    return cublas_check(
+        cublas_api.set_math_mode(self->handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+        "set its math mode", error);
+}
+
+autotune_status cublas_open(CUstream stream, cublas **self, autotune_error *error)
+{
+    *self = calloc(1, sizeof **self);
+    if (!*self)
+        return error_no_memory(error);
+    (*self)->stream = stream;
+    if (start(*self, error) == AUTOTUNE_OK)
+        return AUTOTUNE_OK;
+    region_free(&(*self)->workspace);
+    free(*self);
+    *self = NULL;
+    return AUTOTUNE_FAILED;
+}
+
+void cublas_version(char version[NAME_SIZE])
+{
+    int major = 0;
+    int minor = 0;
+    int patch = 0;
+    cublas_api.property(MAJOR_VERSION, &major);
+    cublas_api.property(MINOR_VERSION, &minor);
+    cublas_api.property(PATCH_LEVEL, &patch);
+    snprintf(version, NAME_SIZE, "%d.%d.%d", major, minor, patch);
+}
+
+/* `rows` and `columns` are those that it has in the product, after any transpose. */
+static matrix matrix_of(plan_dtype type, bool transposed, int64_t rows, int64_t columns,
+                        int64_t pitch, int64_t address)
+{
+    static const cudaDataType types[] = {[DTYPE_FP16] = CUDA_R_16F,
+                                         [DTYPE_BF16] = CUDA_R_16BF,
+                                         [DTYPE_FP32] = CUDA_R_32F,
+                                         [DTYPE_FP64] = CUDA_R_64F};
+    uint32_t low_bits = (uint32_t)address | BEST_ALIGNMENT;
+    return (matrix){.type = types[type],
+                    .operation = transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                    .rows = (int)(transposed ? columns : rows),
+                    .columns = (int)(transposed ? rows : columns),
+                    .pitch = (int)pitch,
+                    .alignment = low_bits & -low_bits};
+}
+
+/* Row-major C = A B is column-major C' = B' A', over the very same bytes. */
+static shape shape_of(const gemm_step *step)
+{
+    shape result = {
+        .first = matrix_of(step->in, step->transpose_b, step->n, step->d, step->ldb, step->b),
+        .second = matrix_of(step->in, step->transpose_a, step->d, step->m, step->lda, step->a),
+        .result = matrix_of(step->out, false, step->n, step->m, step->ldc, step->c),
+        .depth = (int)step->d,
+        .compute = step->in == DTYPE_FP64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F};
+    if (step->in == DTYPE_FP32 && step->tf32)
+        result.compute = CUBLAS_COMPUTE_32F_FAST_TF32;
+    return result;
+}
+
+static autotune_status describe_matrix(const matrix *which, cublasLtMatrixLayout_t *layout,
+                                       autotune_error *error)
+{
+    return cublas_check(cublas_api.layout_create(layout, which->type, (uint64_t)which->rows,
+                                                 (uint64_t)which->columns, which->pitch),
+                        "describe a matrix", error);
+}
+
+static autotune_status describe(ranking *self, autotune_error *error)
+{
+    const shape *of = &self->of;
+    cudaDataType scale = of->compute == CUBLAS_COMPUTE_64F ? CUDA_R_64F : CUDA_R_32F;
+    cublasStatus_t result = cublas_api.operation_create(&self->operation, of->compute, scale);
+    if (result == CUBLAS_STATUS_SUCCESS)
+        result = cublas_api.operation_set(self->operation, CUBLASLT_MATMUL_DESC_TRANSA,
+                                          &of->first.operation, sizeof(int32_t));
+    if (result == CUBLAS_STATUS_SUCCESS)
+        result = cublas_api.operation_set(self->operation, CUBLASLT_MATMUL_DESC_TRANSB,
+                                          &of->second.operation, sizeof(int32_t));
+    TRY(cublas_check(result, "describe a product", error));
+    TRY(describe_matrix(&of->first, &self->first, error));
+    TRY(describe_matrix(&of->second, &self->second, error));
+    return describe_matrix(&of->result, &self->result, error);
+}
+
+static autotune_status set_preferences(cublas *self, const shape *of, autotune_error *error)
+{
+    /* Partial sums may be kept in the result's type only if that is as wide as the sums. */
+    bool wide = of->result.type == CUDA_R_32F || of->result.type == CUDA_R_64F;
+    const struct {
+        cublasLtMatmulPreferenceAttributes_t name;
+        uint32_t value;
+    } wishes[] = {{CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, of->first.alignment},
+                  {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, of->second.alignment},
+                  {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, of->result.alignment},
+                  {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, of->result.alignment},
+                  {CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+                   wide ? CUBLASLT_REDUCTION_SCHEME_MASK : CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE}};
+    const uint64_t bytes = WORKSPACE_BYTES;
+    cublasStatus_t result = cublas_api.preference_set(
+        self->preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &bytes, sizeof bytes);
+    for (size_t i = 0; i < COUNT_OF(wishes) && result == CUBLAS_STATUS_SUCCESS; i++)
+        result = cublas_api.preference_set(self->preference, wishes[i].name, &wishes[i].value,
+                                           sizeof wishes[i].value);
+    return cublas_check(result, "take a preference", error);
+}
+
+static autotune_status find_ranking(cublas *self, const shape *of, const ranking **found,
+                                    autotune_error *error)
+{
+    size_t count = self->rankings.length / sizeof(ranking);
+    for (size_t i = 0; i < count; i++) {
+        *found = (const ranking *)self->rankings.bytes + i;
+        if (memcmp(&(*found)->of, of, sizeof *of) == 0)
+            return AUTOTUNE_OK;
+    }
+    ranking made = {.of = *of};
+    TRY(describe(&made, error));
+    TRY(set_preferences(self, of, error));
+    if (cublas_api.heuristics(self->lt, made.operation, made.first, made.second, made.result,
+                              made.result, self->preference, CUBLAS_HEURISTICS, made.algorithms,
+                              &made.count) != CUBLAS_STATUS_SUCCESS)
+        made.count = 0; /* it has none to offer */
+    text_add(&self->rankings, &made, sizeof made);
+    if (self->rankings.failed)
+        return error_no_memory(error);
+    *found = (const ranking *)self->rankings.bytes + count;
+    return AUTOTUNE_OK;
+}
+
+autotune_status cublas_queue(void *choice, const gemm_step *step, autotune_error *error)
+{
+    cublas_choice *chosen = choice;
+    cublas *self = chosen->library;
+    if (step->in > DTYPE_FP64 || step->out > DTYPE_FP64)
+        return error_failed(error, "'gemm' multiplies fp16, bf16, fp32 or fp64");
+    if (step->m == 0 || step->n == 0)
+        return AUTOTUNE_OK;
+    const shape of = shape_of(step);
+    const ranking *ranked = NULL;
+    if (chosen->algorithm > 0)
+        TRY(find_ranking(self, &of, &ranked, error));
+
+    const float singles[] = {(float)step->alpha, (float)step->beta};
+    const void *alpha = step->in == DTYPE_FP64 ? (const void *)&step->alpha : &singles[0];
+    const void *beta = step->in == DTYPE_FP64 ? (const void *)&step->beta : &singles[1];
+    const void *first = driver_pointer(step->b);
+    const void *second = driver_pointer(step->a);
+    void *c = driver_pointer(step->c);
+    bool offered = ranked && chosen->algorithm <= ranked->count;
+    chosen->followed |= offered || chosen->algorithm == 0;
+    cublasStatus_t result =
+        offered
+            ? cublas_api.matmul(self->lt, ranked->operation, alpha, first, ranked->first, second,
+                                ranked->second, beta, c, ranked->result, c, ranked->result,
+                                &ranked->algorithms[chosen->algorithm - 1].algo, workspace_of(self),
+                                WORKSPACE_BYTES, self->stream)
+            : cublas_api.gemm(self->handle, of.first.operation, of.second.operation, of.result.rows,
+                              of.result.columns, of.depth, alpha, first, of.first.type,
+                              of.first.pitch, second, of.second.type, of.second.pitch, beta, c,
+                              of.result.type, of.result.pitch, of.compute, CUBLAS_GEMM_DEFAULT);
+    return cublas_check(result, "multiply", error);
+}

@@ -1,0 +1,29 @@
+/* The `gemm` step of a baseline's plan, through cuBLAS. Its handles and descriptors last as long as
+ * the process. */
+#ifndef BASELINE_CUBLAS_H
+#define BASELINE_CUBLAS_H
+
+#include "gpu/module.h"
+
+enum { CUBLAS_HEURISTICS = 8 };
+
+typedef struct cublas cublas;
+
+/* Needs a current context. All its work goes on `stream`. */
+autotune_status cublas_open(CUstream stream, cublas **self, autotune_error *error);
+
+/* Once it is open. */
+void cublas_version(char version[NAME_SIZE]);
+
+/* The way that one program multiplies. */
+typedef struct cublas_choice {
+    cublas *library;
+    int algorithm; /* 0 for cublasGemmEx's default; else a rank among cuBLASLt's heuristics */
+    bool followed; /* set by a product that had such an algorithm; others take the default */
+} cublas_choice;
+
+/* A `multiplier` whose context is a cublas_choice. The first product of each shape asks for its
+ * heuristics, so that call must not be timed. */
+autotune_status cublas_queue(void *choice, const gemm_step *step, autotune_error *error);
+
+#endif

@@ -1,0 +1,142 @@
+#include "gpu/fixture.h"
+
+#include "core/text.h"
+
+autotune_status fixture_require_room(const trial *trials, size_t count, int64_t available,
+                                     autotune_error *error)
+{
+    double needed = 0; /* the largest shapes pass 2^63 bytes */
+    for (const trial *what = trials; what < trials + count; what++)
+        for (int b = 0; b < what->buffer_count; b++)
+            needed +=
+                (double)what->buffers[b].bytes * (1 + (what->buffers[b].role == BUFFER_INOUT));
+    if (needed <= (double)available)
+        return AUTOTUNE_OK;
+    return error_bad_input(error,
+                           "this problem needs at least %.0f bytes (%.1f GiB) of device memory, "
+                           "and %lld are available; tune a smaller --shape",
+                           needed, needed / (1 << 30), (long long)available);
+}
+
+autotune_status fixture_bind(const fixture *self, const rig *on, const routine *which,
+                             plan_call *call, int64_t *workspace_bytes, autotune_error *error)
+{
+    trial_value values[1 + TRIAL_MAX_BUFFERS + TRIAL_MAX_VALUES];
+    size_t count = 0;
+    values[count++] = (trial_value){
+        "verdict", .integer = (int64_t)(on->notes.address + offsetof(rig_notes, verdict))};
+    for (int b = 0; b < self->what.buffer_count; b++) {
+        values[count] = (trial_value){.integer = (int64_t)self->buffers[b].address};
+        TEXT_COPY(values[count++].name, self->what.buffers[b].name);
+    }
+    for (int v = 0; v < self->what.value_count; v++)
+        values[count++] = self->what.values[v];
+    TRY(rig_bind(on, which, values, count, call, error));
+    return routine_workspace(which, call, workspace_bytes, error);
+}
+
+static autotune_status queue_harness(const fixture *self, rig *on, const char *name,
+                                     autotune_error *error)
+{
+    const routine *which = NULL;
+    plan_call call;
+    int64_t bytes = 0;
+    TRY(module_routine(on->harness, name, &which, error));
+    TRY(fixture_bind(self, on, which, &call, &bytes, error));
+    call.workspace = (int64_t)self->reference.address;
+    return module_queue(on->harness, which, &call, on->stream, NULL, error);
+}
+
+static autotune_status allocate_reference(fixture *self, rig *on, autotune_error *error)
+{
+    static const char *const users[] = {"fill", "reference", "compare"};
+    int64_t most = 0;
+    for (size_t i = 0; i < COUNT_OF(users); i++) {
+        const routine *which = NULL;
+        plan_call call;
+        int64_t bytes = 0;
+        TRY(module_routine(on->harness, users[i], &which, error));
+        TRY(fixture_bind(self, on, which, &call, &bytes, error));
+        most = bytes > most ? bytes : most;
+    }
+    return region_fit(&self->reference, most, 0, error);
+}
+
+static autotune_status allocate_buffers(fixture *self, rig *on, autotune_error *error)
+{
+    for (int b = 0; b < self->what.buffer_count; b++) {
+        const trial_buffer *buffer = &self->what.buffers[b];
+        TRY(region_fit(&self->buffers[b], buffer->bytes, buffer->offset, error));
+        /* `fill` may pass over the gaps between rows. */
+        TRY(region_fill(&self->buffers[b], TRIAL_POISON, on->stream, error));
+        if (buffer->role == BUFFER_INOUT)
+            TRY(region_fit(&self->pristine[b], buffer->bytes, 0, error));
+    }
+    return AUTOTUNE_OK;
+}
+
+static autotune_status fill_and_refer(fixture *self, rig *on, autotune_error *error)
+{
+    TRY(allocate_buffers(self, on, error));
+    TRY(allocate_reference(self, on, error));
+    TRY(queue_harness(self, on, "fill", error));
+    for (int b = 0; b < self->what.buffer_count; b++)
+        if (self->what.buffers[b].role == BUFFER_INOUT)
+            TRY(region_copy(&self->pristine[b], &self->buffers[b], on->stream, error));
+    TRY(queue_harness(self, on, "reference", error));
+
+    rig_notes notes;
+    TRY(rig_clear_notes(on, error));
+    TRY(fixture_digest(self, on, BUFFER_INPUT, error));
+    TRY(rig_read_notes(on, &notes, error));
+    memcpy(self->digests, notes.digests, sizeof self->digests);
+    return AUTOTUNE_OK;
+}
+
+autotune_status fixture_prepare(fixture *self, rig *on, autotune_error *error)
+{
+    if (self->prepared)
+        return AUTOTUNE_OK;
+    rig_announce(on, PACE_PATIENT, self->what.name);
+    if (fill_and_refer(self, on, error) != AUTOTUNE_OK)
+        return error_failed(error, "cannot prepare the trial %s: %s", self->what.name,
+                            error->message);
+    self->prepared = true;
+    return AUTOTUNE_OK;
+}
+
+void fixture_free(fixture *self)
+{
+    for (int b = 0; b < self->what.buffer_count; b++) {
+        region_free(&self->buffers[b]);
+        region_free(&self->pristine[b]);
+    }
+    region_free(&self->reference);
+    self->prepared = false;
+}
+
+autotune_status fixture_reset(const fixture *self, rig *on, autotune_error *error)
+{
+    for (int b = 0; b < self->what.buffer_count; b++) {
+        TRY(region_guard(&self->buffers[b], on->stream, error));
+        if (self->what.buffers[b].role == BUFFER_OUTPUT)
+            TRY(region_fill(&self->buffers[b], TRIAL_POISON, on->stream, error));
+        if (self->what.buffers[b].role == BUFFER_INOUT)
+            TRY(region_copy(&self->buffers[b], &self->pristine[b], on->stream, error));
+    }
+    return AUTOTUNE_OK;
+}
+
+autotune_status fixture_compare(const fixture *self, rig *on, autotune_error *error)
+{
+    return queue_harness(self, on, "compare", error);
+}
+
+autotune_status fixture_digest(const fixture *self, rig *on, buffer_role role,
+                               autotune_error *error)
+{
+    for (int b = 0; b < self->what.buffer_count; b++)
+        if (self->what.buffers[b].role == role)
+            TRY(rig_digest(on, &self->buffers[b], b, error));
+    return AUTOTUNE_OK;
+}

@@ -1,0 +1,36 @@
+/* A trial that is resident on the device: its inputs filled, its reference computed. */
+#ifndef GPU_FIXTURE_H
+#define GPU_FIXTURE_H
+
+#include "gpu/rig.h"
+
+/* Start from `(fixture){.what = trial}`. */
+typedef struct fixture {
+    trial what;
+    bool prepared;
+    region buffers[TRIAL_MAX_BUFFERS];
+    region pristine[TRIAL_MAX_BUFFERS];  /* of `inout` buffers */
+    uint64_t digests[TRIAL_MAX_BUFFERS]; /* of `input` buffers */
+    region reference;                    /* the harness's workspace */
+} fixture;
+
+/* Refuses, with the bytes needed, trials whose buffers alone are more than `available`. */
+autotune_status fixture_require_room(const trial *trials, size_t count, int64_t available,
+                                     autotune_error *error);
+
+/* Does nothing if it is prepared already. */
+autotune_status fixture_prepare(fixture *self, rig *on, autotune_error *error);
+void fixture_free(fixture *self);
+
+/* Fills in a call of `which` from the trial, all but its workspace, and says how large that is. */
+autotune_status fixture_bind(const fixture *self, const rig *on, const routine *which,
+                             plan_call *call, int64_t *workspace_bytes, autotune_error *error);
+
+/* These queue work: poisoning outputs and guards and restoring `inout` buffers; `compare`; and a
+ * digest of each buffer of a role. The last two write the rig's notes. */
+autotune_status fixture_reset(const fixture *self, rig *on, autotune_error *error);
+autotune_status fixture_compare(const fixture *self, rig *on, autotune_error *error);
+autotune_status fixture_digest(const fixture *self, rig *on, buffer_role role,
+                               autotune_error *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* A cubin loaded into the current context, with the plan that launches it. One thread at a time. */
+#ifndef GPU_MODULE_H
+#define GPU_MODULE_H
+
+#include "core/plan.h"
+#include "gpu/driver.h"
+
+typedef struct module module;
+
+/* `cubin` may be NULL if the plan launches no kernel. */
+autotune_status module_load(const void *cubin, const char *plan_text, module **self,
+                            autotune_error *error);
+void module_free(module *self); /* once its work has finished; accepts NULL */
+
+autotune_status module_routine(const module *self, const char *name, const routine **found,
+                               autotune_error *error);
+
+/* Queues the `gemm` steps of a baseline. */
+typedef struct multiplier {
+    autotune_status (*queue)(void *context, const gemm_step *step, autotune_error *error);
+    void *context;
+} multiplier;
+
+/* Queues a routine's steps on `stream`, without allocating or waiting. `gemm` may be NULL. */
+autotune_status module_queue(module *self, const routine *which, const plan_call *call,
+                             CUstream stream, const multiplier *gemm, autotune_error *error);
+
+#endif

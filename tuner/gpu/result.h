@@ -1,0 +1,22 @@
+/* What checking and timing one program found. Plain values, so that it can cross a pipe. */
+#ifndef GPU_RESULT_H
+#define GPU_RESULT_H
+
+#include <math.h>
+
+#include "core/outcome.h"
+#include "core/problem.h"
+
+typedef struct trial_result {
+    outcome status;         /* OK, LAUNCH_FAILED, FAULTED, HUNG or WRONG */
+    char detail[LINE_SIZE]; /* why it failed; for a baseline, the algorithm and its wrong count */
+    double time_us, spread; /* the median, and the interquartile range over it; NaN if not timed */
+    int samples;
+    double error;   /* the largest on the timed trial; NaN if that was not compared */
+    uint64_t wrong; /* results outside their tolerance */
+    int algorithm;
+} trial_result;
+
+#define RESULT_UNMEASURED ((trial_result){.time_us = NAN, .spread = NAN, .error = NAN})
+
+#endif

@@ -1,0 +1,24 @@
+/* Repeated times of one call: when there are enough, and what they come to. */
+#ifndef GPU_SAMPLES_H
+#define GPU_SAMPLES_H
+
+#include <stdbool.h>
+
+#include "gpu/result.h"
+
+enum { SAMPLES_FEWEST = 3, SAMPLES_IN_SEARCH = 7, SAMPLES_MOST = 41 };
+
+typedef struct samples {
+    int count;
+    double us[SAMPLES_MOST]; /* ascending */
+} samples;
+
+void samples_add(samples *self, double us);
+
+/* For a search. `best_us` is the time to beat: 0 or NaN if there is none. */
+bool samples_suffice(const samples *self, double best_us);
+
+/* Fills in the time, spread and count. */
+void samples_summarise(const samples *self, trial_result *result);
+
+#endif

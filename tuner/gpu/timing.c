@@ -1,0 +1,63 @@
+#include "gpu/timing.h"
+
+#include "core/clock.h"
+
+static autotune_status time_once(entrant *who, rig *on, const fixture *task, double *us,
+                                 autotune_error *error)
+{
+    TRY(entrant_ready(who, on, task, error));
+    TRY(rig_settle(on, error));
+    TRY(driver_check(driver.event_record(on->start, on->stream), "record an event", error));
+    TRY(entrant_queue(who, on, task, error));
+    CUresult recorded = driver.event_record(on->stop, on->stream);
+    TRY(entrant_finish(who, on, task, error)); /* first, since a fault fails the record too */
+    TRY(driver_check(recorded, "record an event", error));
+    float ms = 0;
+    TRY(driver_check(driver.event_elapsed(&ms, on->start, on->stop), "read the events", error));
+    *us = 1e3 * ms;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status warm_up(entrant *who, rig *on, const fixture *task, autotune_error *error)
+{
+    double ignored = 0;
+    return who->warm ? AUTOTUNE_OK : time_once(who, on, task, &ignored, error);
+}
+
+static autotune_status take_sample(entrant *who, rig *on, const fixture *task, samples *times,
+                                   autotune_error *error)
+{
+    double us = 0;
+    TRY(time_once(who, on, task, &us, error));
+    samples_add(times, us);
+    return AUTOTUNE_OK;
+}
+
+autotune_status timing_search(entrant *who, rig *on, const fixture *task, double best_us,
+                              trial_result *result, autotune_error *error)
+{
+    samples times = {0};
+    TRY(warm_up(who, on, task, error));
+    while (!samples_suffice(&times, best_us))
+        TRY(take_sample(who, on, task, &times, error));
+    samples_summarise(&times, result);
+    return AUTOTUNE_OK;
+}
+
+autotune_status timing_interleave(entrant *entrants, size_t count, rig *on, const fixture *task,
+                                  double seconds, samples *times, autotune_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(warm_up(&entrants[i], on, task, error));
+    double end = clock_seconds() + seconds;
+    for (size_t round = 0; round < SAMPLES_MOST; round++) {
+        if (round >= SAMPLES_FEWEST && clock_seconds() >= end)
+            break;
+        /* Backwards every other round, so that none always follows the same hot neighbour. */
+        for (size_t turn = 0; turn < count; turn++) {
+            size_t i = round % 2 ? count - 1 - turn : turn;
+            TRY(take_sample(&entrants[i], on, task, &times[i], error));
+        }
+    }
+    return AUTOTUNE_OK;
+}

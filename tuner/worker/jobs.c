@@ -1,0 +1,249 @@
+#include "worker/jobs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "gpu/check.h"
+#include "gpu/device.h"
+#include "gpu/timing.h"
+
+/* The programs of one request, loaded. */
+typedef struct job {
+    workshop *shop;
+    request_terms terms;
+    worker_result *results; /* by an entrant's number */
+    size_t count;
+    entrant entrants[WORKER_MAX_CONTENDERS];
+    cublas_choice choices[WORKER_MAX_CONTENDERS];
+} job;
+
+autotune_status jobs_start(workshop *self, start_order order, rig_watcher watcher,
+                           worker_versions *versions, autotune_error *error)
+{
+    TRY(rig_open(order.device_index, watcher, &self->on, error));
+    *versions = (worker_versions){0};
+    device_driver_version(versions->driver);
+    error_write(&self->no_blas, AUTOTUNE_FAILED, "this worker was started without cuBLAS");
+    if (order.with_cublas &&
+        cublas_open(self->on.stream, &self->blas, &self->no_blas) == AUTOTUNE_OK)
+        cublas_version(versions->cublas);
+    return AUTOTUNE_OK;
+}
+
+static void forget_problem(workshop *self)
+{
+    for (size_t i = 0; i < self->fixture_count; i++)
+        fixture_free(&self->fixtures[i]);
+    free(self->fixtures);
+    self->fixtures = NULL;
+    self->fixture_count = 0;
+    region_free(&self->on.workspace);
+    module_free(self->on.harness);
+    self->on.harness = NULL;
+}
+
+static autotune_status prepare(workshop *self, bool hard_too, autotune_error *error)
+{
+    for (size_t i = 0; i < self->fixture_count; i++)
+        if (hard_too || self->fixtures[i].what.stage != TRIAL_HARD)
+            TRY(fixture_prepare(&self->fixtures[i], &self->on, error));
+    return AUTOTUNE_OK;
+}
+
+static autotune_status set_up(workshop *self, const worker_request *request, autotune_error *error)
+{
+    forget_problem(self);
+    if (request->trial_count == 0 || request->trials[0].stage != TRIAL_TIMED)
+        return error_failed(error, "the harness's first trial must be the timed one");
+    size_t available = 0;
+    size_t total = 0;
+    TRY(driver_check(driver.memory_info(&available, &total), "size the device", error));
+    TRY(fixture_require_room(request->trials, request->trial_count, (int64_t)available, error));
+    if (module_load(request->programs[0].cubin, request->programs[0].plan, &self->on.harness,
+                    error) != AUTOTUNE_OK)
+        return error_failed(error, "cannot load the harness: %s", error->message);
+    self->fixtures = calloc(request->trial_count, sizeof *self->fixtures);
+    if (!self->fixtures)
+        return error_no_memory(error);
+    for (; self->fixture_count < request->trial_count; self->fixture_count++)
+        self->fixtures[self->fixture_count].what = request->trials[self->fixture_count];
+    return prepare(self, false, error);
+}
+
+static autotune_status refuse_gemm(void *why, const gemm_step *step, autotune_error *error)
+{
+    (void)step;
+    *error = *(const autotune_error *)why;
+    return AUTOTUNE_FAILED;
+}
+
+static autotune_status load(job *self, const worker_request *request, bool with_baselines,
+                            autotune_error *error)
+{
+    workshop *shop = self->shop;
+    for (size_t i = 0; i < request->program_count; i++) {
+        if (self->terms.withdrawn >> i & 1)
+            continue;
+        const request_program *code = &request->programs[i];
+        entrant *who = &self->entrants[self->count++];
+        *who = (entrant){.number = (int)i};
+        self->choices[i] = (cublas_choice){.library = shop->blas, .algorithm = code->algorithm};
+        if (with_baselines)
+            who->gemm = shop->blas ? (multiplier){cublas_queue, &self->choices[i]}
+                                   : (multiplier){refuse_gemm, &shop->no_blas};
+        TRY(entrant_load(who, &shop->on, code->cubin, code->plan, error));
+    }
+    return AUTOTUNE_OK;
+}
+
+static autotune_status check_stage(job *self, trial_stage stage, bool twice, autotune_error *error)
+{
+    workshop *shop = self->shop;
+    for (fixture *task = shop->fixtures; task < shop->fixtures + shop->fixture_count; task++) {
+        if (task->what.stage != stage)
+            continue;
+        trial_verdict verdict;
+        TRY(check_run(self->entrants, &shop->on, task, &verdict, error));
+        self->results->wrong = verdict.wrong;
+        if (stage == TRIAL_TIMED)
+            self->results->error = verdict.error;
+        TRY(check_verdict(&shop->on, task, &verdict, error));
+        if (twice)
+            TRY(check_repeat(self->entrants, &shop->on, task, error));
+    }
+    return AUTOTUNE_OK;
+}
+
+static autotune_status measure(job *self, autotune_error *error)
+{
+    TRY(check_stage(self, TRIAL_RAGGED, false, error));
+    TRY(check_stage(self, TRIAL_TIMED, false, error));
+    return timing_search(self->entrants, &self->shop->on, self->shop->fixtures, self->terms.best_us,
+                         self->results, error);
+}
+
+static autotune_status check_finalist(job *self, autotune_error *error)
+{
+    TRY(check_stage(self, TRIAL_HARD, true, error));
+    return check_stage(self, TRIAL_TIMED, true, error);
+}
+
+/* Leaves the fastest algorithm's time and number in the result. */
+static autotune_status try_algorithms(job *self, autotune_error *error)
+{
+    rig *on = &self->shop->on;
+    worker_result *best = self->results;
+    for (int algorithm = 0; algorithm <= CUBLAS_HEURISTICS; algorithm++) {
+        *self->choices = (cublas_choice){.library = self->shop->blas, .algorithm = algorithm};
+        self->entrants->warm = false;
+        worker_result tried = RESULT_UNMEASURED;
+        tried.algorithm = algorithm;
+        autotune_status status =
+            timing_search(self->entrants, on, self->shop->fixtures, best->time_us, &tried, error);
+        if (status != AUTOTUNE_OK && algorithm > 0 && on->blame == OUTCOME_LAUNCH_FAILED) {
+            on->blame = OUTCOME_OK; /* a heuristic may offer what does not launch */
+            continue;
+        }
+        TRY(status);
+        if (algorithm == 0 || (self->choices->followed && tried.time_us < best->time_us))
+            *best = tried;
+        if (!self->choices->followed)
+            break;
+    }
+    return AUTOTUNE_OK;
+}
+
+static void describe_baseline(const cublas_choice *choice, worker_result *result)
+{
+    text words = {0};
+    if (choice->followed && choice->algorithm > 0)
+        text_format(&words, "cuBLASLt heuristic %d", choice->algorithm);
+    else if (choice->followed)
+        text_format(&words, "cublasGemmEx default");
+    if (result->wrong)
+        text_format(&words, "%s%" PRIu64 " results outside the tolerance", words.length ? "; " : "",
+                    result->wrong);
+    TEXT_COPY(result->detail, text_string(&words));
+    text_free(&words);
+}
+
+static autotune_status tune_baseline(job *self, autotune_error *error)
+{
+    TRY(try_algorithms(self, error));
+    *self->choices = (cublas_choice){self->shop->blas, self->results->algorithm, false};
+    trial_verdict verdict;
+    TRY(check_run(self->entrants, &self->shop->on, self->shop->fixtures, &verdict, error));
+    self->results->error = verdict.error;
+    self->results->wrong = verdict.wrong;
+    describe_baseline(self->choices, self->results);
+    return AUTOTUNE_OK;
+}
+
+static autotune_status final_round(job *self, autotune_error *error)
+{
+    samples times[WORKER_MAX_CONTENDERS] = {0};
+    TRY(timing_interleave(self->entrants, self->count, &self->shop->on, self->shop->fixtures,
+                          self->terms.seconds, times, error));
+    for (size_t i = 0; i < self->count; i++) {
+        int number = self->entrants[i].number;
+        samples_summarise(&times[i], &self->results[number]);
+        self->results[number].algorithm = self->choices[number].algorithm;
+    }
+    return AUTOTUNE_OK;
+}
+
+static autotune_status run(job *self, worker_message kind, const worker_request *request,
+                           autotune_error *error)
+{
+    TRY(load(self, request, kind == ASK_TUNE_BASELINE || kind == ASK_FINAL_ROUND, error));
+    switch (kind) {
+    case ASK_MEASURE:
+        return measure(self, error);
+    case ASK_CHECK_FINALIST:
+        return check_finalist(self, error);
+    case ASK_TUNE_BASELINE:
+        return tune_baseline(self, error);
+    default:
+        return final_round(self, error);
+    }
+}
+
+/* Turns the failure in `error` into a result, if an entrant is to blame. */
+static autotune_status convict(rig *on, answer *reply, const autotune_error *error)
+{
+    /* What an entrant wrote can make `compare` fault. */
+    if (driver.stream_wait(on->stream) != CUDA_SUCCESS)
+        on->blame = OUTCOME_FAULTED;
+    if (on->blame == OUTCOME_OK)
+        return AUTOTUNE_FAILED;
+    worker_result *result = &reply->results[on->entrant];
+    result->status = on->blame;
+    result->time_us = result->spread = NAN;
+    TEXT_COPY(result->detail, error->message);
+    reply->culprit = on->entrant;
+    reply->spent = on->spoiled || on->blame == OUTCOME_FAULTED;
+    return AUTOTUNE_OK;
+}
+
+autotune_status jobs_do(workshop *self, worker_message kind, const worker_request *request,
+                        answer *reply, autotune_error *error)
+{
+    *reply = (answer){.culprit = -1};
+    self->on.entrant = -1;
+    if (kind == ASK_SET_UP)
+        return set_up(self, request, error);
+    if (self->fixture_count == 0)
+        return error_failed(error, "the GPU worker has not been set up");
+    TRY(prepare(self, kind == ASK_CHECK_FINALIST, error));
+
+    for (size_t i = 0; i < request->program_count; i++)
+        reply->results[i] = RESULT_UNMEASURED;
+    self->on.blame = OUTCOME_OK;
+    job work = {.shop = self, .terms = *request->terms, .results = reply->results};
+    autotune_status status = run(&work, kind, request, error);
+    if (status != AUTOTUNE_OK)
+        status = convict(&self->on, reply, error);
+    for (size_t i = 0; i < work.count; i++)
+        entrant_free(&work.entrants[i]);
+    return status;
+}

@@ -1,0 +1,24 @@
+/* What the GPU worker does for each request of worker/client.h. */
+#ifndef WORKER_JOBS_H
+#define WORKER_JOBS_H
+
+#include "baseline/cublas.h"
+#include "gpu/fixture.h"
+#include "worker/protocol.h"
+
+typedef struct workshop {
+    rig on;
+    cublas *blas;           /* NULL if it was not wanted or cannot be had */
+    autotune_error no_blas; /* then, why */
+    size_t fixture_count;
+    fixture *fixtures; /* the timed one first; hard ones are prepared for the first finalist */
+} workshop;
+
+autotune_status jobs_start(workshop *self, start_order order, rig_watcher watcher,
+                           worker_versions *versions, autotune_error *error);
+
+/* A program's failure is part of `reply`; an error is the worker's own. */
+autotune_status jobs_do(workshop *self, worker_message kind, const worker_request *request,
+                        answer *reply, autotune_error *error);
+
+#endif

@@ -1,0 +1,58 @@
+#include "worker/serve.h"
+
+#include "compile/server.h"
+#include "core/child.h"
+#include "core/message.h"
+#include "worker/jobs.h"
+
+static void send_beat(void *socket, pace expected, int entrant, const char *trial_name)
+{
+    beat news = {.expected = expected, .entrant = entrant};
+    TEXT_COPY(news.trial_name, trial_name);
+    message_send(*(int *)socket, SAY_BEAT, &news, sizeof news);
+}
+
+static autotune_status handle(workshop *shop, int *socket, worker_message kind, text *body,
+                              autotune_error *error)
+{
+    worker_request request;
+    if (kind == ASK_START && body->length == sizeof(start_order)) {
+        worker_versions versions;
+        TRY(jobs_start(shop, *(const start_order *)body->bytes, (rig_watcher){send_beat, socket},
+                       &versions, error));
+        message_send(*socket, SAY_STARTED, &versions, sizeof versions);
+    } else if (shop->on.watcher.starting && request_decode(body, &request)) {
+        answer reply;
+        TRY(jobs_do(shop, kind, &request, &reply, error));
+        message_send(*socket, SAY_DONE, &reply, sizeof reply);
+    } else {
+        return error_failed(error, "the worker is another version; check AUTOTUNE_WORKER");
+    }
+    return AUTOTUNE_OK;
+}
+
+static void serve_gpu(int socket)
+{
+    static workshop shop; /* the driver frees it all when the process ends */
+    text body = {0};
+    for (int kind = 0; message_receive(socket, &kind, &body);) {
+        autotune_error error = {0};
+        if (handle(&shop, &socket, (worker_message)kind, &body, &error) != AUTOTUNE_OK)
+            message_send(socket, SAY_FAILED, &error, sizeof error);
+    }
+    text_free(&body);
+}
+
+autotune_status worker_serve(const char *role, autotune_error *error)
+{
+    bool compiles = strcmp(role, "compile") == 0;
+    if (!compiles && strcmp(role, "gpu") != 0)
+        return error_bad_input(error, "unknown worker role '%s'; use compile or gpu", role);
+    int socket = -1;
+    TRY(child_attach(&socket, error));
+    if (compiles)
+        compile_serve(socket);
+    else
+        serve_gpu(socket);
+    return AUTOTUNE_OK;
+}
