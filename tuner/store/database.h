@@ -17,8 +17,9 @@ struct store {
     char *path;
     const embedded_file *files; /* where migrations and shipped results come from */
     verdicts judged;
-    sqlite3 *db;             /* NULL until needed, and after a write has failed */
-    bool on_file;            /* else `main` is a stand-in */
+    const volatile sig_atomic_t *interrupted; /* or NULL */
+    sqlite3 *db;                              /* NULL until needed, and after a write has failed */
+    bool on_file;                             /* else `main` is a stand-in */
     unsigned shipped_tables; /* those loaded into this connection's `shipped` schema */
 };
 

@@ -37,6 +37,8 @@ static void add_cell(autotune_table *table, sqlite3_stmt *query, int column)
 static autotune_status blame_statement(const store *self, int code, autotune_error *error)
 {
     switch (code & 0xFF) {
+    case SQLITE_INTERRUPT:
+        return error_interrupted(error);
     case SQLITE_AUTH:
         return error_bad_input(error, "--sql is read-only; give it one SELECT statement");
     case SQLITE_ERROR:
@@ -144,9 +146,21 @@ static autotune_status check_statement(store *self, const char *sql, autotune_er
     return blame_statement(self, is_sound ? SQLITE_OK : SQLITE_AUTH, error);
 }
 
+void store_heed(store *self, const volatile sig_atomic_t *interrupted)
+{
+    self->interrupted = interrupted;
+}
+
+static int is_interrupted(void *context)
+{
+    const store *self = context;
+    return self->interrupted && *self->interrupted;
+}
+
 autotune_status store_query_sql(store *self, const char *sql, autotune_table **rows,
                                 autotune_error *error)
 {
+    enum { STEPS_BETWEEN_LOOKS = 10000 };
     unsigned tables = 0;
     TRY(shipped_show(self, 0, error));
     sqlite3_set_authorizer(self->db, authorize, &tables);
@@ -156,8 +170,10 @@ autotune_status store_query_sql(store *self, const char *sql, autotune_table **r
 
     TRY(shipped_show(self, tables, error));
     sqlite3_set_authorizer(self->db, authorize, &tables);
+    sqlite3_progress_handler(self->db, STEPS_BETWEEN_LOOKS, is_interrupted, self);
     statement query = statement_prepare(self->db, sql);
     status = collect(self, &query, blame_statement, rows, error);
+    sqlite3_progress_handler(self->db, 0, NULL, NULL);
     sqlite3_set_authorizer(self->db, NULL, NULL);
     return status;
 }

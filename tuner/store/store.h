@@ -6,6 +6,7 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
+#include <signal.h>
 #include <stdbool.h>
 
 #include "autotune.h"
@@ -30,6 +31,9 @@ autotune_status store_open(const char *path, store_judge judge, store **self,
                            autotune_error *error);
 void store_close(store *self);
 const char *store_path(const store *self);
+
+/* From now on, a user's SQL stops when `*interrupted` is set. Writes always run to their end. */
+void store_heed(store *self, const volatile sig_atomic_t *interrupted);
 
 /* What a time depends on, apart from the code. */
 typedef struct conditions {
