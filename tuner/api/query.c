@@ -1,5 +1,6 @@
 /* Requests that read stored results: query and dump. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "api/settings.h"
 #include "api/target.h"
@@ -31,7 +32,7 @@ autotune_status autotune_query(autotune_session *session, const autotune_setting
     store *results = session->bench.results;
     const char *sql = settings_text(request, "sql");
     if (sql)
-        return store_query_sql(results, sql, rows, error);
+        return session_conclude(session, store_query_sql(results, sql, rows, error), error);
     selection chosen;
     TRY(select_results(session, request, &chosen, error));
     autotune_status status = settings_flag(request, "all")
@@ -44,10 +45,13 @@ autotune_status autotune_query(autotune_session *session, const autotune_setting
 autotune_status autotune_dump(autotune_session *session, const autotune_setting *request,
                               char **text, autotune_error *error)
 {
+    static const char *const formats[] = {"text", "t4", NULL};
+    const char *format = formats[0];
+    TRY(settings_word(request, "format", formats, &format, error));
     selection chosen;
     TRY(select_results(session, request, &chosen, error));
-    autotune_status status = store_dump(session->bench.results, chosen.filter,
-                                        settings_flag(request, "winners"), text, error);
+    autotune_status status = (strcmp(format, "t4") == 0 ? store_dump_t4 : store_dump)(
+        session->bench.results, chosen.filter, settings_flag(request, "winners"), text, error);
     free(chosen.flags);
     return status;
 }

@@ -87,7 +87,9 @@ static autotune_status set_up(autotune_session *self, const autotune_setting *se
         TRY(session_load_scripts(self, error));
     bool is_built_in = !self->overlay && !self->op_file;
     store_judge judge = {is_current, self, is_built_in ? embedded_fingerprint : NULL};
-    return store_open(settings_text(settings, "db"), judge, &self->bench.results, error);
+    TRY(store_open(settings_text(settings, "db"), judge, &self->bench.results, error));
+    store_heed(self->bench.results, &self->bench.interrupted);
+    return AUTOTUNE_OK;
 }
 
 autotune_status autotune_open(const autotune_setting *settings, const autotune_observer *observer,

@@ -145,9 +145,23 @@ autotune_status autotune_suite(autotune_session *session, const char *path,
                                const autotune_setting *request, autotune_table **problems,
                                autotune_error *error);
 
-/* The user's own results as text that diffs. Settings: the problem, device, format, winners. */
+/* The user's own results as text that diffs. Settings: the problem, device, family, winners,
+ * and format, which is text or t4. */
 autotune_status autotune_dump(autotune_session *session, const autotune_setting *request,
                               char **text, autotune_error *error);
+
+/* Each adds the results in some files: other databases, or dumps ("-" is standard input). A file is
+ * added whole or not at all, and the first that fails ends the call. `added` has a row a file:
+ * file, runs, measurements, winners, which count what was new or updated. */
+autotune_status autotune_merge(autotune_session *session, const char *const *paths, size_t count,
+                               autotune_table **added, autotune_error *error);
+autotune_status autotune_import(autotune_session *session, const char *const *paths, size_t count,
+                                autotune_table **added, autotune_error *error);
+
+/* Fails if the database is damaged. One row, of what it holds: file, runs, measurements, winners.
+ */
+autotune_status autotune_check(autotune_session *session, autotune_table **held,
+                               autotune_error *error);
 
 /* Runs a search against the times in a file (a Kernel Tuner cache or T4, plain or gzipped), with no
  * GPU. Settings: strategy, variants, repeats, seed, batch. One row: space, strategy,
