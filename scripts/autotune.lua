@@ -1,0 +1,146 @@
+-- The interface that ops and families are declared through: ours, and users' (docs/kernels.md).
+local dtypes = require("dtypes")
+local words = require("words")
+
+---@class Buffer
+---@field name string
+---@field kind "input"|"output"|"inout"
+---@field dtype Dtype
+---@field rows Expression sums and products of the call's sizes
+---@field columns Expression
+
+---@class Scalar an argument that follows the sizes
+---@field name string
+---@field kind "size"|"float"|"double"
+---@field value number what checks and timings pass
+
+---@class Option a problem flag of the op's own
+---@field name string
+---@field values string[]? the default first; without these it is a switch
+
+---@class Op
+---@field interface integer the version of this interface that it was written for
+---@field name string
+---@field aliases string[]?
+---@field shape string[] the sizes that --shape gives, from m, n and d
+---@field default_shape integer[]
+---@field default_k integer? if it selects, and so takes --k
+---@field fixed string[]? sizes that its kernels are specialised to
+---@field dtypes string[]?
+---@field maths string[]?
+---@field widens boolean? it takes --out-dtype fp32
+---@field options Option[]?
+---@field buffers fun(problem: Problem): Buffer[]
+---@field scalars (fun(problem: Problem, stage: string): Scalar[])?
+---@field operations fun(problem: Problem): number
+---@field unit (fun(problem: Problem): string, number?)? the best unit, and its operations a useful one
+---@field reference string the template that says what is right
+---@field judge Judge? how the reference is applied; by default element by element
+---@field hard string[]? the kinds of data that finalists must also get right
+---@field families Family[] the most promising first
+---@field baselines (fun(problem: Problem, target: Target): Recipe[])?
+---@field cpu string? which CPU baseline applies
+
+---@class Parameter
+---@field name string
+---@field values (integer|string)[]
+
+---@class Constraint
+---@field name string what must hold, for the message when nothing does
+---@field holds fun(v: table): boolean
+
+---@class Recipe how to make a program. `v` holds `problem`, `target`, parameters and derived values.
+---@field template string
+---@field plan fun(run: Routine, v: table)
+---@field method string|fun(v: table): string
+---@field derive fun(v: table)? adds values that follow from the others
+
+---@class Family: Recipe
+---@field name string
+---@field supports (fun(problem: Problem, target: Target): boolean)?
+---@field parameters Parameter[]
+---@field constraints Constraint[]?
+---@field defaults (fun(problem: Problem, target: Target): table[])? sound configurations, best first
+
+local autotune = { interface = 1, dtypes = dtypes }
+
+local OP_FIELDS = {
+  interface = "number", name = "string", aliases = "table?", shape = "table", default_shape = "table",
+  default_k = "number?", fixed = "table?", dtypes = "table?", maths = "table?", widens = "boolean?",
+  options = "table?", buffers = "function", scalars = "function?", operations = "function",
+  unit = "function?", reference = "string", judge = "table?", hard = "table?", families = "table",
+  baselines = "function?", cpu = "string?",
+}
+
+local FAMILY_FIELDS = {
+  name = "string", supports = "function?", parameters = "table", constraints = "table?",
+  defaults = "function?", derive = "function?", template = "string", plan = "function",
+  method = "string or function",
+}
+
+---Raises its errors at the line that declares the op or family.
+---@param what string
+---@param given table
+---@param fields table<string, string>
+local function check_fields(what, given, fields)
+  for key in pairs(given) do
+    if not fields[key] then error(("%s has no field '%s'"):format(what, key), 3) end
+  end
+  for key, kinds in pairs(fields) do
+    local value = given[key]
+    if not kinds:find(value == nil and "?" or type(value), 1, true) then
+      error(("%s needs '%s' to be a %s"):format(what, key, (kinds:gsub("%?", ""))), 3)
+    end
+  end
+  if not given.name:match("^%l[%l%d-]*$") then
+    error(("%s's name takes small letters, digits and '-', unlike '%s'"):format(what, given.name), 3)
+  end
+end
+
+---@param op Op
+---@return Op
+function autotune.op(op)
+  check_fields("an op", op, OP_FIELDS)
+  if op.interface ~= autotune.interface then
+    error(("this program offers interface %d, not %s"):format(autotune.interface, op.interface), 2)
+  end
+  if #op.shape ~= #op.default_shape then error("'shape' and 'default_shape' differ in length", 2) end
+  for _, size in ipairs(op.shape) do
+    if not words.find({ "m", "n", "d" }, size) then error("'shape' takes the names m, n and d", 2) end
+  end
+  return op
+end
+
+---@param family Family
+---@return Family
+function autotune.family(family)
+  check_fields("a family", family, FAMILY_FIELDS)
+  if #family.parameters == 0 then error("a family needs a parameter", 2) end
+  for _, parameter in ipairs(family.parameters) do
+    if type(parameter.name) ~= "string" or type(parameter.values) ~= "table" or #parameter.values == 0 then
+      error("a parameter is { name = ..., values = { ... } }", 2)
+    end
+    for _, value in ipairs(parameter.values) do
+      if math.type(value) ~= "integer" and not (type(value) == "string" and value:match("^[%w_]+$")) then
+        error(("the values of '%s' must be whole numbers or single words"):format(parameter.name), 2)
+      end
+    end
+  end
+  return family
+end
+
+---@param count integer
+---@param step integer
+---@return integer
+function autotune.ceil_div(count, step)
+  return (count + step - 1) // step
+end
+
+---@param count integer
+---@param step integer
+---@return integer
+function autotune.round_up(count, step)
+  return autotune.ceil_div(count, step) * step
+end
+
+return autotune

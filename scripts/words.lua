@@ -1,0 +1,67 @@
+-- Refusals that are worded for the user, and the list helpers that they need.
+local host = require("host")
+
+local words = {}
+
+---Raises a message with no script position: the fault is in the flags.
+---@param format string
+---@param ... any
+function words.refuse(format, ...)
+  error(format:format(...), 0)
+end
+
+---@generic T, U
+---@param list T[]
+---@param change fun(item: T): U?
+---@return U[] # the results that are not nil
+function words.map(list, change)
+  local changed = {}
+  for _, item in ipairs(list) do
+    changed[#changed + 1] = change(item)
+  end
+  return changed
+end
+
+---@param list { name: string }[]
+---@return string[]
+function words.names(list)
+  return words.map(list, function(item) return item.name end)
+end
+
+---@param list any[]
+---@param wanted any
+---@return integer?
+function words.find(list, wanted)
+  for index, item in ipairs(list) do
+    if item == wanted then return index end
+  end
+  return nil
+end
+
+---A table with the fields of all the given ones; later ones win.
+---@param ... table
+---@return table
+function words.merge(...)
+  local merged = {}
+  for _, fields in ipairs({ ... }) do
+    for key, value in pairs(fields) do
+      merged[key] = value
+    end
+  end
+  return merged
+end
+
+---Returns `word` if it is one of `choices`, and otherwise refuses with the nearest.
+---@param what string as in "unknown WHAT 'word'"
+---@param word string
+---@param choices string[]
+---@return string
+function words.choose(what, word, choices)
+  if not words.find(choices, word) then
+    words.refuse("unknown %s '%s': did you mean '%s'? (choices: %s)", what, word,
+      host.nearest(word, choices), table.concat(choices, ", "))
+  end
+  return word
+end
+
+return words

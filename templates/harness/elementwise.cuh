@@ -1,0 +1,59 @@
+// What a reference says of one result.
+struct Expected {
+    double value;
+    double allowed; // the largest absolute error that is right
+    double scale;   // what the reported error is relative to
+};
+
+@include(problem.op.reference)
+
+// One result in every `stride` is worked out. Where it lies varies, so that no tile shape can
+// hide from the samples; the last result is always one of them.
+__device__ inline long long sampled(long long sample, long long stride, long long results)
+{
+    if ((sample + 1) * stride >= results)
+        return results - 1;
+    return sample * stride + (long long)(scramble(sample) % stride);
+}
+
+extern "C" __global__ void compute_expected(CALL_PARAMETERS, long long stride, Expected *expected)
+{
+    long long columns = ${result.columns}, results = (${result.rows}) * columns;
+    for (long long sample = thread_in_grid(); sample * stride < results; sample += threads_in_grid()) {
+        long long index = sampled(sample, stride, results);
+        expected[sample] = expect(Call{CALL_ARGUMENTS}, index / columns, index % columns);
+    }
+}
+
+__device__ inline bool is_right(double got, Expected truth)
+{
+    if (truth.value != truth.value || fabs(truth.value) == infinity())
+        return got == truth.value || (got != got && truth.value != truth.value);
+    if (fabs(got) == infinity()) // right only if the result may be too large, on that side
+        return (got > 0 ? truth.value : -truth.value) + truth.allowed > LARGEST;
+    return fabs(got - truth.value) <= truth.allowed;
+}
+
+extern "C" __global__ void compare_with_expected(CALL_PARAMETERS, long long stride, const Expected *expected,
+                                                 Verdict *verdict)
+{
+    long long results = (${result.rows}) * (${result.columns});
+    double worst = 0;
+    for (long long sample = thread_in_grid(); sample * stride < results; sample += threads_in_grid()) {
+        long long index = sampled(sample, stride, results);
+        double got = read(${result.name}[index]);
+        Expected truth = expected[sample];
+        if (!is_right(got, truth))
+            verdict->note_wrong(index, got, truth.value);
+        double error = fabs(got - truth.value) / truth.scale;
+        if (error > worst && error < infinity())
+            worst = error;
+    }
+    verdict->note_error(worst);
+
+    using Bits = unsigned ${({ "char", "short", [4] = "int", [8] = "long long" })[result.dtype.size]};
+    if (stride > 1)
+        for (long long index = thread_in_grid(); index < results; index += threads_in_grid())
+            if (((const Bits *)${result.name})[index] == (Bits)0xfefefefefefefefeULL) // still the poison
+                verdict->note_wrong(index, read(${result.name}[index]), not_a_number());
+}

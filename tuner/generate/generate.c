@@ -1,0 +1,129 @@
+/* Each question of generate.h, put to the function of scripts/main.lua that answers it. */
+#include "generate/generate.h"
+
+#include <stdlib.h>
+
+#include "core/table.h"
+#include "core/text.h"
+#include "generate/host.h"
+#include "generate/values.h"
+
+typedef void reader(lua_State *lua, void *result);
+
+static host_call asking(const char *function, reader *read, void *result)
+{
+    return (host_call){.function = function, .read = read, .result = result};
+}
+
+static autotune_status ask_about(generator *self, const problem *task, int capability,
+                                 host_call call, autotune_error *error)
+{
+    call.problem = task->text;
+    call.capability = capability;
+    return host_run(self, call, error);
+}
+
+autotune_status generate_problem(generator *self, const autotune_setting *request, problem *result,
+                                 autotune_error *error)
+{
+    host_call call = asking("problem", values_read_problem, result);
+    call.settings = request;
+    return host_run(self, call, error);
+}
+
+autotune_status generate_problem_from_text(generator *self, const char *canonical, problem *result,
+                                           autotune_error *error)
+{
+    host_call call = asking("problem", values_read_problem, result);
+    call.problem = canonical;
+    return host_run(self, call, error);
+}
+
+autotune_status generate_filter(generator *self, const autotune_setting *request, char **flags,
+                                autotune_error *error)
+{
+    host_call call = asking("filter", values_read_string, flags);
+    call.settings = request;
+    return host_run(self, call, error);
+}
+
+autotune_status generate_spaces(generator *self, const problem *task, int capability,
+                                narrowing only, space_list *result, autotune_error *error)
+{
+    *result = (space_list){0};
+    host_call call = asking("spaces", values_read_space_list, result);
+    call.only = only;
+    autotune_status status = ask_about(self, task, capability, call, error);
+    if (status != AUTOTUNE_OK)
+        space_list_free(result);
+    return status;
+}
+
+autotune_status generate_admits(generator *self, const problem *task, int capability,
+                                narrowing only, const variant *candidate, bool *admitted,
+                                autotune_error *error)
+{
+    host_call call = asking("admits", values_read_bool, admitted);
+    call.only = only;
+    call.which = candidate;
+    return ask_about(self, task, capability, call, error);
+}
+
+autotune_status generate_default(generator *self, const problem *task, int capability,
+                                 narrowing only, variant *result, autotune_error *error)
+{
+    host_call call = asking("default", values_read_variant, result);
+    call.only = only;
+    return ask_about(self, task, capability, call, error);
+}
+
+autotune_status generate_program(generator *self, const problem *task, int capability,
+                                 const variant *which, program *result, autotune_error *error)
+{
+    *result = (program){0};
+    host_call call = asking("program", values_read_program, result);
+    call.which = which;
+    autotune_status status = ask_about(self, task, capability, call, error);
+    if (status != AUTOTUNE_OK)
+        program_free(result);
+    return status;
+}
+
+autotune_status generate_harness(generator *self, const problem *task, int capability,
+                                 const char *data, harness *result, autotune_error *error)
+{
+    *result = (harness){0};
+    autotune_setting settings[] = {{"data", data}, {0}};
+    host_call call = asking("harness", values_read_harness, result);
+    call.settings = settings;
+    autotune_status status = ask_about(self, task, capability, call, error);
+    if (status != AUTOTUNE_OK)
+        harness_free(result);
+    return status;
+}
+
+void harness_free(harness *self)
+{
+    program_free(&self->code);
+    for (size_t i = 0; i < self->baseline_count; i++)
+        program_free(&self->baselines[i]);
+    free(self->baselines);
+    free(self->trials);
+    *self = (harness){0};
+}
+
+autotune_status generate_export(generator *self, const problem *task, int capability,
+                                const program *code, const autotune_setting *facts,
+                                autotune_table **files, autotune_error *error)
+{
+    static const char *const headings[] = {"name", "source", "header"};
+    autotune_table *row = table_new(headings, COUNT_OF(headings));
+    host_call call = asking("export", values_read_row, row);
+    call.settings = facts;
+    call.code = code;
+    autotune_status status = ask_about(self, task, capability, call, error);
+    if (status == AUTOTUNE_OK)
+        return table_finish(row, files, error);
+    autotune_table_free(row);
+    return status;
+}

@@ -1,0 +1,28 @@
+/* The Lua state behind a generator: its sandbox, its limits, and the one way to call into it. */
+#ifndef GENERATE_HOST_H
+#define GENERATE_HOST_H
+
+#include <lua.h>
+
+#include "generate/generate.h"
+
+/* A call of one function in scripts/main.lua. That function gets a table of the fields that are
+ * set here, and returns one value. */
+typedef struct host_call {
+    const char *function;
+    const autotune_setting *settings;
+    const char *problem;
+    int capability;
+    narrowing only;
+    const variant *which;
+    const program *code;
+
+    /* Copies the returned value, on top of the stack, into `result`. It may raise a Lua error, so
+     * whatever it allocates must already be reachable from `result`. */
+    void (*read)(lua_State *lua, void *result);
+    void *result;
+} host_call;
+
+autotune_status host_run(generator *self, host_call call, autotune_error *error);
+
+#endif

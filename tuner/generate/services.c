@@ -1,0 +1,172 @@
+#include "generate/services.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <lauxlib.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/embedded.h"
+#include "core/files.h"
+#include "core/hash.h"
+#include "core/spelling.h"
+
+static const embedded_file *find_embedded(const char *path)
+{
+    for (const embedded_file *file = embedded_files; file->path; file++)
+        if (strcmp(file->path, path) == 0)
+            return file;
+    return NULL;
+}
+
+static int push_span(lua_State *lua)
+{
+    const text *content = lua_touserdata(lua, 1);
+    lua_pushlstring(lua, text_string(content), content->length);
+    return 1;
+}
+
+static void push_file(lua_State *lua, const char *path)
+{
+    text content = {0};
+    autotune_error error;
+    if (files_read(path, &content, &error) != AUTOTUNE_OK) {
+        text_free(&content);
+        lua_pushstring(lua, error.message);
+        lua_error(lua);
+    }
+    lua_pushcfunction(lua, push_span); /* protected: Lua's memory limit must not leak `content` */
+    lua_pushlightuserdata(lua, &content);
+    int status = lua_pcall(lua, 1, 1, 0);
+    text_free(&content);
+    if (status != LUA_OK)
+        lua_error(lua);
+}
+
+/* The upvalues are the folders to look in first: the overlay, then the op file's own. */
+static int host_template(lua_State *lua)
+{
+    const char *name = luaL_checkstring(lua, 1);
+    if (strstr(name, ".."))
+        return luaL_error(lua, "the template name '%s' leaves its folder", name);
+    for (int i = 1; i <= 2; i++) {
+        const char *folder = lua_tostring(lua, lua_upvalueindex(i));
+        const char *path = folder ? lua_pushfstring(lua, "%s/%s", folder, name) : NULL;
+        if (path && access(path, F_OK) == 0) {
+            push_file(lua, path);
+            return 1;
+        }
+    }
+    const embedded_file *file = find_embedded(lua_pushfstring(lua, "templates/%s", name));
+    if (!file)
+        return 0;
+    lua_pushlstring(lua, file->bytes, file->length);
+    return 1;
+}
+
+static int host_nearest(lua_State *lua)
+{
+    const char *word = luaL_checkstring(lua, 1);
+    size_t count = (size_t)luaL_len(lua, 2);
+    const char **choices = lua_newuserdatauv(lua, count * sizeof *choices, 0);
+    luaL_checkstack(lua, (int)count, "too many choices");
+    for (size_t i = 0; i < count; i++) {
+        lua_geti(lua, 2, (lua_Integer)i + 1);
+        choices[i] = luaL_checkstring(lua, -1);
+    }
+    lua_pushstring(lua, spelling_nearest(word, choices, count));
+    return 1;
+}
+
+/* Past the white space, comments and #line directives that start at `at`. */
+static const char *skip_inert(const char *at)
+{
+    for (;;) {
+        if (isspace((unsigned char)*at)) {
+            at++;
+        } else if ((*at == '/' && at[1] == '/') || (*at == '#' && strncmp(at, "#line ", 6) == 0)) {
+            at += strcspn(at, "\n");
+        } else if (*at == '/' && at[1] == '*' && strstr(at + 2, "*/")) {
+            at = strstr(at + 2, "*/") + 2;
+        } else {
+            return at;
+        }
+    }
+}
+
+static const char *skip_string_literal(const char *at)
+{
+    for (at++; *at && *at != '"' && *at != '\n'; at++)
+        at += *at == '\\' && at[1];
+    return at + (*at == '"');
+}
+
+static int host_digest(lua_State *lua)
+{
+    uint64_t hash = HASH_START;
+    for (const char *at = skip_inert(luaL_checkstring(lua, 1)); *at;) {
+        const char *end = *at == '"' ? skip_string_literal(at) : at + 1;
+        hash = hash_add(hash, at, (size_t)(end - at));
+        at = skip_inert(end);
+        if (at != end && *at)
+            hash = hash_add(hash, " ", 1);
+    }
+    char digits[17];
+    snprintf(digits, sizeof digits, "%016" PRIx64, hash);
+    lua_pushstring(lua, digits);
+    return 1;
+}
+
+static void push_folder_of(lua_State *lua, const char *path)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    if (slash)
+        lua_pushlstring(lua, path, (size_t)(slash - path));
+    else
+        lua_pushstring(lua, path ? "." : NULL);
+}
+
+void services_push(lua_State *lua, const char *overlay, const char *op_file)
+{
+    static const luaL_Reg functions[] = {
+        {"template", host_template}, {"nearest", host_nearest}, {"digest", host_digest}, {0}};
+    lua_newtable(lua);
+    lua_pushstring(lua, overlay);
+    push_folder_of(lua, op_file);
+    luaL_setfuncs(lua, functions, 2);
+    lua_pushliteral(lua, AUTOTUNE_VERSION);
+    lua_setfield(lua, -2, "version");
+    if (op_file) {
+        lua_pushstring(lua, op_file);
+        lua_setfield(lua, -2, "op_path");
+        push_file(lua, op_file);
+        lua_setfield(lua, -2, "op_text");
+    }
+}
+
+static int require_embedded(lua_State *lua)
+{
+    const char *name = luaL_checkstring(lua, 1);
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    int loaded = lua_gettop(lua);
+    if (lua_getfield(lua, loaded, name) != LUA_TNIL)
+        return 1;
+    const char *chunk = lua_pushfstring(lua, "@scripts/%s.lua", luaL_gsub(lua, name, ".", "/"));
+    const embedded_file *file = find_embedded(chunk + 1);
+    if (!file)
+        return luaL_error(lua, "there is no built-in module '%s'", name);
+    if (luaL_loadbufferx(lua, file->bytes, file->length, chunk, "t") != LUA_OK)
+        return lua_error(lua);
+    lua_call(lua, 0, 1);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, loaded, name);
+    return 1;
+}
+
+void services_install_require(lua_State *lua)
+{
+    lua_register(lua, "require", require_embedded);
+}
