@@ -18,8 +18,8 @@
 
 typedef struct dump_reader dump_reader;
 
-/* Rows of `tables` go into `schema`, within the caller's transaction. Others are passed over. */
-autotune_status dump_reader_open(store *into, const char *schema, unsigned tables,
+/* Rows of the `wanted` tables go into `schema`, within the caller's transaction. */
+autotune_status dump_reader_open(store *into, const char *schema, unsigned wanted,
                                  dump_reader **self, autotune_error *error);
 autotune_status dump_read(dump_reader *self, const char *name, const char *bytes, size_t length,
                           autotune_error *error);

@@ -176,7 +176,9 @@ static autotune_status read_field(dump_reader *self, sqlite3_stmt *insert, span 
         text_add(&self->value, plain.bytes, plain.length);
         if (plain.bytes + plain.length == end)
             break;
-        size_t letter = strcspn(DUMP_LETTERS, (char[]){field.length ? *field.bytes : '\0', '\0'});
+        size_t letter = strlen(DUMP_LETTERS);
+        if (field.length > 0)
+            letter = strcspn(DUMP_LETTERS, (char[]){*field.bytes, '\0'});
         if (letter == strlen(DUMP_LETTERS))
             return malformed(self, "bad escape in the column", column, error);
         text_add(&self->value, &DUMP_ESCAPED[letter], 1);

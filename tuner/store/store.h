@@ -139,7 +139,7 @@ autotune_status store_query_sql(store *self, const char *sql, autotune_table **r
                                 autotune_error *error);
 
 /* Local results as text that diffs: the form that db/shipped/ holds. */
-autotune_status store_dump(store *self, store_filter filter, bool winners_only, char **text,
+autotune_status store_dump(store *self, store_filter filter, bool winners_only, char **dump,
                            autotune_error *error);
 
 /* The latest local measurement of each variant, as JSON in the T4 results format, version 1.0.0. */
