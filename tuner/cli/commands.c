@@ -1,0 +1,62 @@
+/* The commands, in the order of the help, and the flags that they share. */
+#include "cli/command.h"
+
+extern const command query_command, export_command, show_command, devices_command, db_dump_command,
+    worker_command;
+
+const command *const commands[] = {
+    &tune_command,    &query_command,   &export_command, &show_command,
+    &devices_command, &db_dump_command, &worker_command, NULL,
+};
+
+const flag problem_flags[] = {
+    {"op", "OP", "the operation, such as euclid, sqeuclid or dot", 0},
+    {"fp16", NULL, "half-precision inputs", 0},
+    {"bf16", NULL, "bfloat16 inputs", 0},
+    {"fp32", NULL, "single-precision inputs (the default)", 0},
+    {"fp64", NULL, "double-precision inputs", 0},
+    {"fp", "16|32|64", "the same as --fp16, --fp32 or --fp64", 0},
+    {"shape", "MxNxD", "the sizes: a is M x D and b is N x D", 0},
+    {"k", "K", "how many to select, in an op that selects", 0},
+    {"math", "auto|ieee|tf32", "which methods may multiply fp32", 0},
+    {"out-dtype", "fp32", "give fp32 results from 16-bit inputs", 0},
+    {"trans", "nn|nt|tn|tt", "gemm: which of a and b are transposed", 0},
+    {"col-major", NULL, "gemm: the matrices are column-major", 0},
+    {"smallest", NULL, "topk: select the smallest", 0},
+    {"fixed-b", NULL, "kNN: the corpus is prepared beforehand", 0},
+    {0},
+};
+
+const flag device_flags[] = {
+    {"device", "DEVICE", "an index, or part of a present or stored device's name", 0},
+    {0},
+};
+
+const flag narrowing_flags[] = {
+    {"arch", "sm_XX", "the architecture to generate code for", 0},
+    {"family", "FAMILY", "only this family of kernels", 0},
+    {"config", "CONFIG", "only these values, as in 'tile_m=64|128,threads=256'", 0},
+    {0},
+};
+
+const flag script_flags[] = {
+    {"op-file", "FILE.lua", "declare an operation of your own", 0},
+    {"templates", "DIR", "use the templates in DIR in place of the built-in ones", 0},
+    {0},
+};
+
+const flag database_flags[] = {
+    {"db", "FILE", "the results database (else $AUTOTUNE_DB, else under $XDG_DATA_HOME)", 0},
+    {0},
+};
+
+const flag format_flags[] = {
+    {"format", "table|csv|json", "how to print the results", 0},
+    {0},
+};
+
+const flag general_flags[] = {
+    {"help", NULL, "print this help", 'h'},
+    {"version", NULL, "print the version", 0},
+    {0},
+};

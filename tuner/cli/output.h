@@ -1,0 +1,13 @@
+/* Where results go. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "autotune.h"
+
+/* Replaces the file at `path` whole or not at all, and says so. "-" is standard output. */
+autotune_status output_write(const char *path, const char *text, autotune_error *error);
+
+/* Fails if anything printed so far did not reach standard output. */
+autotune_status output_flush(autotune_error *error);
+
+#endif

@@ -1,0 +1,65 @@
+/* autotune show: the kernel that `export` would take, its code, or the space it came from. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/columns.h"
+#include "cli/output.h"
+#include "cli/support.h"
+
+static const column facts[] = {
+    {"problem", "problem", NULL}, {"device", "device", NULL}, {"choice", "choice", NULL},
+    {"family", "family", NULL},   {"method", "method", NULL}, {"config", "config", NULL},
+    {"time_us", "time", as_time}, {"stale", "stale", NULL},   {0},
+};
+
+/* One row reads best turned on its side. */
+static void print_facts(const autotune_table *rows)
+{
+    sheet all = sheet_from(rows);
+    sheet view = columns_choose(&all, facts);
+    for (size_t i = 0; i < view.columns; i++) {
+        char *label = formatted("%-9s", view.headings[i]);
+        print_labelled(label, sheet_cell(&view, 0, i).text, 0);
+        free(label);
+    }
+    sheet_free(&view);
+    sheet_free(&all);
+}
+
+static autotune_status run(const invocation *call, autotune_error *error)
+{
+    bool source = settings_get(&call->given, "source") != NULL;
+    bool plan = settings_get(&call->given, "plan") != NULL;
+    bool space = settings_get(&call->given, "space") != NULL;
+    if (source + plan + space > 1)
+        return refuse(error, "--source, --plan and --space each show one thing; give one of them");
+    autotune_table *rows = NULL;
+    autotune_status status = autotune_show(call->session, call->given.items, &rows, error);
+    if (status != AUTOTUNE_OK)
+        return status;
+    if (space || call->format != FORMAT_TABLE)
+        columns_print_table(rows, call->format, NULL);
+    else if (source || plan)
+        status =
+            output_write("-", autotune_table_field(rows, 0, plan ? "plan" : "source").text, error);
+    else
+        print_facts(rows);
+    autotune_table_free(rows);
+    return status;
+}
+
+static const flag own_flags[] = {
+    {"source", NULL, "its CUDA source", 0},
+    {"plan", NULL, "the plan that launches it", 0},
+    {"space", NULL, "each family's parameters and their values", 0},
+    {0},
+};
+
+const command show_command = {
+    .name = "show",
+    .usage = "--op OP [FLAGS]",
+    .summary = "Describe the kernel that export would write, or the space that tune searches",
+    .flags = {problem_flags, own_flags, device_flags, narrowing_flags, script_flags, database_flags,
+              format_flags},
+    .run = run,
+};

@@ -1,0 +1,48 @@
+/* The table that ends a run over several problems: each one's best kernel, or why it has none. */
+#include "cli/columns.h"
+#include "cli/ranking.h"
+#include "cli/support.h"
+
+static const char *const fields[] = {
+    "problem", "device",    "dtype",        "role",        "family",      "method",
+    "config",  "time_us",   "spread",       "tflops",      "floor_share", "speedup",
+    "error",   "registers", "shared_bytes", "spill_bytes", "note",        NULL,
+};
+
+static const column essentials[] = {
+    {"problem", "problem", NULL},     {"role", "result", NULL},
+    {"method", "method", NULL},       {"time_us", "time", as_time},
+    {"tflops", "TFLOP/s", as_figure}, {"speedup", "speed-up", as_ratio},
+    {"error", "error", as_error},     {0},
+};
+
+sheet summary_new(void)
+{
+    sheet summary = {0};
+    for (const char *const *field = fields; *field; field++)
+        sheet_add_heading(&summary, *field);
+    return summary;
+}
+
+void summary_add(sheet *summary, const autotune_table *ranking)
+{
+    size_t leader = ranking_leader(ranking);
+    for (const char *const *field = fields; *field; field++)
+        sheet_add(summary, autotune_table_field(ranking, leader, *field));
+}
+
+void summary_add_failure(sheet *summary, const char *problem, const char *reason)
+{
+    for (const char *const *field = fields; *field; field++)
+        if (same_text(*field, "problem"))
+            sheet_add_text(summary, problem);
+        else if (same_text(*field, "role"))
+            sheet_add_text(summary, "failed");
+        else
+            sheet_add_text(summary, same_text(*field, "note") ? reason : NULL);
+}
+
+void summary_print(const sheet *summary, table_format how)
+{
+    columns_print(summary, how, essentials);
+}
