@@ -50,7 +50,7 @@ LINK = $(CC) $(CFLAGS) $(RUN_PATH) $(LDFLAGS)
 LIBRARY_SOURCES := $(filter-out tuner/cli/%,$(wildcard tuner/*/*.c)) build/embedded.c
 CLI_SOURCES := $(wildcard tuner/cli/*.c)
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
-PROGRAMS := $(if $(wildcard tuner/generate/*.c),build/autotune build/sanitized/autotune)
+PROGRAMS := build/autotune build/sanitized/autotune
 
 plain = $(1:%.c=build/objects/%.o)
 sanitized = $(1:%.c=build/sanitized/objects/%.o)
