@@ -1,1 +1,187 @@
-/* Hides the real cuBLAS, which needs a real driver. */
+/* A stand-in for cuBLAS and cuBLASLt, so that baselines' plans run too: three plain loops.
+ * cuBLASLt offers one algorithm, which is the same. */
+#include <cublasLt.h>
+#include <cublas_v2.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter" /* the signatures are cuBLAS's */
+
+enum { MAX_DESCRIPTORS = 4096 };
+
+/* What the fields of an opaque descriptor hold here. */
+enum { LAYOUT_TYPE, LAYOUT_ROWS, LAYOUT_COLUMNS, LAYOUT_PITCH };
+enum { OPERATION_COMPUTE, OPERATION_A, OPERATION_B };
+
+typedef struct narrow_format {
+    int digits, bias; /* digits of the fraction */
+} narrow_format;
+
+static narrow_format format_of(cudaDataType type)
+{
+    return type == CUDA_R_16F ? (narrow_format){10, 15} : (narrow_format){7, 127};
+}
+
+static double widen(uint16_t bits, narrow_format format)
+{
+    int one = 1 << format.digits;
+    int exponent = (bits & 0x7fff) / one;
+    int fraction = bits % one;
+    double size = exponent ? ldexp(one + fraction, exponent - format.bias - format.digits)
+                           : ldexp(fraction, 1 - format.bias - format.digits);
+    if (exponent > 2 * format.bias)
+        size = fraction ? NAN : INFINITY;
+    return bits >> 15 ? -size : size;
+}
+
+static uint16_t narrow(double value, narrow_format format)
+{
+    if (isnan(value))
+        return 0x7fff;
+    double size = fmin(fabs(value), ldexp(2, format.bias)); /* which rounds to Inf's bits */
+    int exponent = ilogb(fmax(size, ldexp(1, 1 - format.bias)));
+    int bits = ((exponent + format.bias - 1) << format.digits) +
+               (int)rint(ldexp(size, format.digits - exponent));
+    return (uint16_t)(signbit(value) ? bits | 0x8000 : bits);
+}
+
+static double load(const void *matrix, cudaDataType type, int64_t at)
+{
+    if (type == CUDA_R_64F)
+        return ((const double *)matrix)[at];
+    if (type == CUDA_R_32F)
+        return ((const float *)matrix)[at];
+    return widen(((const uint16_t *)matrix)[at], format_of(type));
+}
+
+static void store(void *matrix, cudaDataType type, int64_t at, double value)
+{
+    if (type == CUDA_R_64F)
+        ((double *)matrix)[at] = value;
+    else if (type == CUDA_R_32F)
+        ((float *)matrix)[at] = (float)value;
+    else
+        ((uint16_t *)matrix)[at] = narrow(value, format_of(type));
+}
+
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation,
+                            cublasOperation_t b_operation, int m, int n, int d, const void *alpha,
+                            const void *a, cudaDataType a_type, int lda, const void *b,
+                            cudaDataType b_type, int ldb, const void *beta, void *c,
+                            cudaDataType c_type, int ldc, cublasComputeType_t compute,
+                            cublasGemmAlgo_t algorithm)
+{
+    bool a_plain = a_operation == CUBLAS_OP_N;
+    bool b_plain = b_operation == CUBLAS_OP_N;
+    if (lda < (a_plain ? m : d) || ldb < (b_plain ? d : n) || ldc < m)
+        return CUBLAS_STATUS_INVALID_VALUE;
+    cudaDataType scale_type = compute == CUBLAS_COMPUTE_64F ? CUDA_R_64F : CUDA_R_32F;
+    double kept = load(beta, scale_type, 0);
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t i = 0; i < m; i++) {
+            double sum = 0;
+            for (int64_t k = 0; k < d; k++)
+                sum += load(a, a_type, a_plain ? i + k * lda : k + i * lda) *
+                       load(b, b_type, b_plain ? k + j * ldb : j + k * ldb);
+            double old = kept == 0 ? 0 : kept * load(c, c_type, i + j * ldc);
+            store(c, c_type, i + j * ldc, load(alpha, scale_type, 0) * sum + old);
+        }
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation,
+                              const void *alpha, const void *a, cublasLtMatrixLayout_t a_layout,
+                              const void *b, cublasLtMatrixLayout_t b_layout, const void *beta,
+                              const void *c, cublasLtMatrixLayout_t c_layout, void *result,
+                              cublasLtMatrixLayout_t result_layout,
+                              const cublasLtMatmulAlgo_t *algorithm, void *workspace,
+                              size_t workspace_bytes, cudaStream_t stream)
+{
+    if (result != c)
+        return CUBLAS_STATUS_NOT_SUPPORTED;
+    const uint64_t *how = operation->data;
+    const uint64_t *a_is = a_layout->data;
+    const uint64_t *b_is = b_layout->data;
+    const uint64_t *c_is = c_layout->data;
+    uint64_t d = a_is[how[OPERATION_A] == CUBLAS_OP_N ? LAYOUT_COLUMNS : LAYOUT_ROWS];
+    return cublasGemmEx(NULL, how[OPERATION_A], how[OPERATION_B], (int)c_is[LAYOUT_ROWS],
+                        (int)c_is[LAYOUT_COLUMNS], (int)d, alpha, a, a_is[LAYOUT_TYPE],
+                        (int)a_is[LAYOUT_PITCH], b, b_is[LAYOUT_TYPE], (int)b_is[LAYOUT_PITCH],
+                        beta, result, c_is[LAYOUT_TYPE], (int)c_is[LAYOUT_PITCH],
+                        how[OPERATION_COMPUTE], CUBLAS_GEMM_DEFAULT);
+}
+
+cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *operation,
+                                        cublasComputeType_t compute, cudaDataType_t scale_type)
+{
+    static cublasLtMatmulDescOpaque_t pool[MAX_DESCRIPTORS];
+    static size_t used;
+    if (used == MAX_DESCRIPTORS)
+        return CUBLAS_STATUS_ALLOC_FAILED;
+    *operation = &pool[used++];
+    (*operation)->data[OPERATION_COMPUTE] = compute;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t operation,
+                                              cublasLtMatmulDescAttributes_t which,
+                                              const void *value, size_t bytes)
+{
+    bool of_a = which == CUBLASLT_MATMUL_DESC_TRANSA;
+    if ((!of_a && which != CUBLASLT_MATMUL_DESC_TRANSB) || bytes != sizeof(int32_t))
+        return CUBLAS_STATUS_NOT_SUPPORTED;
+    memcpy(&operation->data[of_a ? OPERATION_A : OPERATION_B], value, bytes);
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *layout, cudaDataType type,
+                                          uint64_t rows, uint64_t columns, int64_t pitch)
+{
+    static cublasLtMatrixLayoutOpaque_t pool[MAX_DESCRIPTORS];
+    static size_t used;
+    if (used == MAX_DESCRIPTORS)
+        return CUBLAS_STATUS_ALLOC_FAILED;
+    *layout = &pool[used++];
+    **layout = (cublasLtMatrixLayoutOpaque_t){{type, rows, columns, (uint64_t)pitch}};
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle,
+                                              cublasLtMatmulDesc_t operation,
+                                              cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
+                                              cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d,
+                                              cublasLtMatmulPreference_t preference, int wanted,
+                                              cublasLtMatmulHeuristicResult_t found[], int *count)
+{
+    found[0] = (cublasLtMatmulHeuristicResult_t){.state = CUBLAS_STATUS_SUCCESS};
+    *count = 1;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+const char *cublasGetStatusString(cublasStatus_t status)
+{
+    return status == CUBLAS_STATUS_INVALID_VALUE ? "invalid value" : "not supported by the shim";
+}
+
+cublasStatus_t cublasGetProperty(libraryPropertyType which, int *value)
+{
+    *value = 0;
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+#define HAS_NO_EFFECT(function, ...) \
+    cublasStatus_t function(__VA_ARGS__) \
+    { \
+        return CUBLAS_STATUS_SUCCESS; \
+    }
+
+HAS_NO_EFFECT(cublasCreate, cublasHandle_t *handle)
+HAS_NO_EFFECT(cublasSetStream, cublasHandle_t handle, cudaStream_t stream)
+HAS_NO_EFFECT(cublasSetWorkspace, cublasHandle_t handle, void *workspace, size_t bytes)
+HAS_NO_EFFECT(cublasSetMathMode, cublasHandle_t handle, cublasMath_t mode)
+HAS_NO_EFFECT(cublasLtCreate, cublasLtHandle_t *handle)
+HAS_NO_EFFECT(cublasLtMatmulPreferenceCreate, cublasLtMatmulPreference_t *preference)
+HAS_NO_EFFECT(cublasLtMatmulPreferenceSetAttribute, cublasLtMatmulPreference_t preference,
+              cublasLtMatmulPreferenceAttributes_t which, const void *value, size_t bytes)

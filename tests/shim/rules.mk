@@ -13,4 +13,4 @@ build/shim/libcublas.so.13 build/shim/libcublasLt.so.13: tests/shim/cublas.c
 $(SHIM_LIBRARIES): $(wildcard tests/shim/*.h) build/flags
 	@mkdir -p $(@D)
 	$(call SHOW,cc) $(CC) $(SOURCE_FLAGS) -O2 -g -fPIC -fcf-protection=none -shared \
-	    -Wl,-soname,$(@F) $(filter %.c,$^) -o $@
+	    -Wl,-soname,$(@F) $(filter %.c,$^) -lm -o $@
