@@ -130,12 +130,10 @@ typedef struct sources {
 /* No io, os, package or debug. scripts/sandbox.lua narrows this further for users' scripts. */
 static int open_libraries(lua_State *lua)
 {
-    static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base},
-                                         {LUA_STRLIBNAME, luaopen_string},
-                                         {LUA_TABLIBNAME, luaopen_table},
-                                         {LUA_MATHLIBNAME, luaopen_math},
-                                         {LUA_UTF8LIBNAME, luaopen_utf8},
-                                         {0}};
+    static const luaL_Reg libraries[] = {
+        {LUA_GNAME, luaopen_base},       {LUA_STRLIBNAME, luaopen_string},
+        {LUA_TABLIBNAME, luaopen_table}, {LUA_MATHLIBNAME, luaopen_math},
+        {LUA_UTF8LIBNAME, luaopen_utf8}, {0}};
     const sources *from = lua_touserdata(lua, 1);
     for (const luaL_Reg *library = libraries; library->name; library++)
         luaL_requiref(lua, library->name, library->func, 1);
@@ -157,8 +155,8 @@ autotune_status generator_open(const char *overlay, const char *op_file, generat
         return error_no_memory(error);
     opened->lua = lua_newstate(allocate, opened);
     sources from = {overlay, op_file};
-    autotune_status status =
-        opened->lua ? protect(opened, open_libraries, &from, error) : error_no_memory(error);
+    autotune_status status = opened->lua ? protect(opened, open_libraries, &from, error)
+                                         : (autotune_status)error_no_memory(error);
     if (status == AUTOTUNE_OK)
         status = host_run(opened, (host_call){.function = "start"}, error);
     if (status == AUTOTUNE_OK)
