@@ -38,7 +38,7 @@ void settings_add(settings *self, const char *name, const char *value);
 const char *settings_get(const settings *self, const char *name);
 void settings_free(settings *self);
 
-enum { PRECISIONS = 4, MOST_OPERANDS = 64, MOST_GROUPS = 10 };
+enum { PRECISIONS = 4, MOST_OPERANDS = 4096, MOST_GROUPS = 10 };
 
 typedef struct command command;
 

@@ -124,7 +124,7 @@ static autotune_status set_format(invocation *call, const char *value, autotune_
 static autotune_status apply(invocation *call, const char *name, const char *value,
                              autotune_error *error)
 {
-    if (same_text(name, "format"))
+    if (same_text(name, "format") && find_flag(call->command, "--format") == format_flags)
         return set_format(call, value, error);
     bool by_width = same_text(name, "fp");
     const char *dtype = by_width ? precision_named("fp", value) : precision_named("", name);
