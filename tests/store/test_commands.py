@@ -120,9 +120,3 @@ class DatabaseCommands(ProgramTest):
             result = self.t4()[0]
             self.assertEqual((result["invalidity"], result["correctness"]), (invalidity, 0))
             self.assertEqual(result["configuration"], {"family": "fma", "a": '"\\', "b": "07"})
-
-    def test_replay_reads_our_t4(self):
-        self.autotune("db", "dump", "--db", self.other, "--format", "t4", "-o", "space.json")
-        flags = ["--strategy=exhaustive", "--variants=3", "--repeats=1", "--format=json"]
-        replay = json.loads(self.autotune("replay", "space.json", *flags).stdout)
-        self.assertEqual(replay["fraction_of_optimum"], 1)

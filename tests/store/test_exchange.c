@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "store/recorded.h"
 
 static autotune_error *const error = &results_error;
 static store_counts added;
@@ -93,6 +94,27 @@ static void a_dump_of_winners_has_their_code_line_by_line_and_no_more(void **sta
     free(dump);
     store_close(results);
     store_close(other);
+}
+
+static void our_t4_reads_back_as_a_recorded_space(void **state)
+{
+    (void)state;
+    store *results = results_open("db");
+    results_tune(results, some_winner(some_problem("dot", 1, 2, 0), 64, 500));
+    results_tune(results, some_winner(some_problem("dot", 1, 2, 0), 128, 250));
+    char *json = NULL;
+    assert_done(store_dump_t4(results, (store_filter){0}, false, &json, error));
+    const char *path = scratch_write("space.json", json, strlen(json));
+
+    recorded read = {0};
+    size_t index = 0;
+    assert_done(recorded_read(path, &(sig_atomic_t){0}, &read, error));
+    assert_true(read.spaces.count == 1 && read.spaces.spaces[0].count == 2);
+    assert_true(space_find(&read.spaces.spaces[0], "tile_m=128,order=rows", &index));
+    assert_true(read.times[0][index] == 0.25 && read.times[0][1 - index] == 0.5);
+    recorded_free(&read);
+    free(json);
+    store_close(results);
 }
 
 static void a_bad_dump_adds_nothing(void **state)
@@ -214,6 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(any_text_and_any_number_round_trip),
         scratch_test(a_dump_of_winners_has_their_code_line_by_line_and_no_more),
+        scratch_test(our_t4_reads_back_as_a_recorded_space),
         scratch_test(a_bad_dump_adds_nothing),
         scratch_test(the_faster_rival_wins_until_a_later_run_has_its_say),
         scratch_test(merging_is_idempotent_and_independent_of_order),

@@ -88,6 +88,18 @@ static void the_first_version_opens_whole(void **state)
     store_close(results);
 }
 
+/* A write-ahead log needs shared memory, which machines on NFS do not have. */
+static void the_file_keeps_a_rollback_journal(void **state)
+{
+    (void)state;
+    enum { WRITE_FORMAT_AT = 18, ROLLBACK = 1 };
+    store *results = results_open("db");
+    assert_done(write_something(results));
+    remember(scratch_path("db"));
+    assert_int_equal(snapshot.bytes[WRITE_FORMAT_AT], ROLLBACK);
+    store_close(results);
+}
+
 static void a_migration_waits_for_the_first_write(void **state)
 {
     (void)state;
@@ -228,6 +240,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(the_first_version_opens_whole),
+        scratch_test(the_file_keeps_a_rollback_journal),
         scratch_test(a_migration_waits_for_the_first_write),
         scratch_test(a_migration_that_fails_changes_nothing),
         scratch_test(other_files_are_refused_and_left_untouched),
