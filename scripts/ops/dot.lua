@@ -1,0 +1,7 @@
+-- out[i][j] = a[i] . b[j]
+return require("pairwise")(require("epilogues.dot"), {
+  name = "dot",
+  maths = { "auto", "ieee", "tf32" },
+  reference = "reference/dot.cuh",
+  hard = { "uniform", "integers", "offset", "opposed_columns", "scaled_rows", "special" },
+})

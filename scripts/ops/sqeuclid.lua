@@ -1,0 +1,7 @@
+-- out[i][j] = |a[i] - b[j]|^2
+return require("pairwise")(require("epilogues.distance")(true), {
+  name = "sqeuclid",
+  aliases = { "squared-distance" },
+  reference = "reference/distance.cuh",
+  hard = { "integers", "copies", "offset", "constant", "scaled_columns", "extreme_rows", "special" },
+})

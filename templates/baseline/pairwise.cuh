@@ -1,0 +1,33 @@
+// What goes round cuBLAS in a baseline.
+@include "common/types.cuh"
+@if pack.norms then
+@  include "ptx/math.cuh"
+@  include "epilogue/norms.cuh"
+@end
+@include "load/pack.cuh"
+@if pack.norms then
+// Turns products into distances, in place. Like the usual tools, it only clamps what cancels.
+extern "C" __global__ void finish(Output *out, unsigned m, unsigned n, const Real *a_norms, const Real *b_norms)
+{
+    constexpr int WIDTH = ${finish_width}, BATCH = ${finish_rows};
+    unsigned column = (blockIdx.x * blockDim.x + threadIdx.x) * WIDTH;
+    if (column >= n)
+        return;
+    Vector<Real, WIDTH> theirs = load_vector<WIDTH>(b_norms + column);
+    for (unsigned top = blockIdx.y * BATCH; top < m; top += gridDim.y * BATCH) {
+        Vector<Output, WIDTH> runs[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            runs[i] = load_vector<WIDTH>(out + (size_t)min(top + i, m - 1) * n + column);
+#pragma unroll
+        for (int i = 0; i < BATCH && top + i < m; i++) {
+#pragma unroll
+            for (int j = 0; j < WIDTH; j++) {
+                Real square = fmax(a_norms[top + i] + theirs.at[j] - 2 * widen(runs[i].at[j]), Real(0));
+                runs[i].at[j] = narrow(${epilogue.squared and "square" or "quick_sqrt(square)"});
+            }
+            store_vector(out + (size_t)(top + i) * n + column, runs[i]);
+        }
+    }
+}
+@end

@@ -1,0 +1,57 @@
+// A consumer's rows of x, held in registers while many tiles of y stream past. They come straight
+// from the caller's matrix, however it is aligned, so x is never packed.
+struct Resident {
+    static constexpr int STEPS = (D + 15) / 16;
+    unsigned pairs[BANDS][STEPS][4]; // as wgmma wants them: two rows, by two pairs of columns
+
+    static __device__ __forceinline__ unsigned load_pair(const Input *row, int column)
+    {
+@if load_width > 1 then
+        return column < D ? __ldg(reinterpret_cast<const unsigned *>(row + column)) : 0;
+@else
+        return (column < D ? row[column].bits : 0) | (column + 1 < D ? (unsigned)row[column + 1].bits << 16 : 0);
+@end
+    }
+
+    // Rows past the end repeat the last one; their results are never stored.
+    __device__ __forceinline__ void load(const Input *x, unsigned rows, const Fragment &at)
+    {
+#pragma unroll
+        for (int r = 0; r < Fragment::ROWS; r++) {
+            const Input *row = x + (size_t)min(at.row(r), rows - 1) * D;
+#pragma unroll
+            for (int i = 0; i < 2 * STEPS; i++)
+                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(row, i * 8 + threadIdx.x % 4 * 2);
+        }
+#pragma unroll
+        for (int i = 0; i < BANDS * STEPS * 4; i++)
+            pin(pairs[i / 4 / STEPS][i / 4 % STEPS][i % 4]);
+    }
+
+    // Brings this thread's rows of the tile that starts at `top` nearer, a line at a time.
+    static __device__ __forceinline__ void prefetch(const Input *x, unsigned rows, unsigned top)
+    {
+#pragma unroll
+        for (int r = 0; r < Fragment::ROWS; r++) {
+            const Input *row = x + (size_t)min(top + Fragment::offset(r), rows - 1) * D;
+            for (int column = threadIdx.x % 4 * 64; column < D; column += 4 * 64)
+                prefetch_to_l2(row + column);
+        }
+    }
+@if pack.norms then
+
+    __device__ __forceinline__ float squared_norm(int r) const
+    {
+        float sum = 0;
+#pragma unroll
+        for (int i = 0; i < 2 * STEPS; i++) {
+            unsigned pair = pairs[r / 2][i / 2][i % 2 * 2 + r % 2];
+            float low = widen(Input{(unsigned short)pair}), high = widen(Input{(unsigned short)(pair >> 16)});
+            sum += low * low + high * high;
+        }
+        sum += __shfl_xor_sync(~0u, sum, 1);
+        return sum + __shfl_xor_sync(~0u, sum, 2);
+    }
+@end
+};
+

@@ -1,0 +1,60 @@
+// Barriers in shared memory, which count arrivals and the bytes of asynchronous copies. Shared
+// memory is named by 32-bit addresses throughout.
+
+__device__ __forceinline__ unsigned shared_address(const void *pointer)
+{
+    return (unsigned)__cvta_generic_to_shared(pointer);
+}
+
+__device__ __forceinline__ void barrier_init(unsigned barrier, int arrivals)
+{
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+__device__ __forceinline__ void barrier_wait(unsigned barrier, unsigned parity)
+{
+    asm volatile("{ .reg .pred passed; again: mbarrier.try_wait.parity.shared::cta.b64 passed, [%0], %1;"
+                 " @!passed bra again; }" ::"r"(barrier), "r"(parity) : "memory");
+}
+
+__device__ __forceinline__ void barrier_expect(unsigned barrier, int bytes)
+{
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
+}
+
+// One arrival from this warp, at the barrier of this address in each block of the cluster.
+__device__ __forceinline__ void barrier_arrive(unsigned barrier)
+{
+    if (threadIdx.x % 32 < ${cluster})
+@if cluster > 1 then
+        asm volatile("{ .reg .b32 remote; mapa.shared::cluster.u32 remote, %0, %1;"
+                     " mbarrier.arrive.shared::cluster.b64 _, [remote]; }"
+                     ::"r"(barrier), "r"(threadIdx.x % 32) : "memory");
+@else
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
+@end
+}
+
+__device__ __forceinline__ void cluster_sync()
+{
+@if cluster > 1 then
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+@else
+    asm volatile("barrier.sync 0;" ::: "memory");
+@end
+}
+
+// The hardware's numbered barriers, for a few warps.
+__device__ __forceinline__ void named_sync(int name, int threads)
+{
+    asm volatile("bar.sync %0, %1;" ::"r"(name), "r"(threads) : "memory");
+}
+
+@if schedule ~= "together" then
+__device__ __forceinline__ void named_arrive(int name, int threads)
+{
+    asm volatile("bar.arrive %0, %1;" ::"r"(name), "r"(threads) : "memory");
+}
+
+@end

@@ -1,0 +1,29 @@
+// The tensor memory accelerator copies boxes between matrices and shared memory.
+
+struct alignas(64) TensorMap {
+    unsigned long long opaque[16];
+};
+
+// With BLOCKS > 1 the box lands in every block of the cluster, and is counted on each one's barrier.
+template <int BLOCKS>
+__device__ __forceinline__ void tma_load(unsigned to, const TensorMap &map, unsigned column, unsigned row,
+                                         unsigned barrier)
+{
+    if constexpr (BLOCKS > 1)
+        asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                     ".multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;"
+                     ::"r"(to), "l"(&map), "r"(column), "r"(row), "r"(barrier),
+                       "h"((unsigned short)((1 << BLOCKS) - 1)) : "memory");
+    else
+        asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                     " [%0], [%1, {%2, %3}], [%4];"
+                     ::"r"(to), "l"(&map), "r"(column), "r"(row), "r"(barrier) : "memory");
+}
+
+@if resident ~= "none" then
+__device__ __forceinline__ void prefetch_to_l2(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+@end

@@ -1,0 +1,52 @@
+@local count = tile_n // 2
+@local function each(format, first, last, separator)
+@  local list = {}
+@  for index = first, last do list[#list + 1] = format:format(index) end
+@  return table.concat(list, separator)
+@end
+// Hopper's asynchronous matrix product, issued by a warpgroup of four warps.
+
+// Describes rows of 128 bytes in shared memory, swizzled in groups of eight: the address and the
+// distance between groups are in units of 16 bytes.
+__device__ __forceinline__ unsigned long long describe(unsigned address)
+{
+    return (address & 0x3ffff) >> 4 | 1ULL << 16 | 64ULL << 32 | 1ULL << 62;
+}
+
+// sums = x y' for 64 rows of x, ${tile_n} rows of y and 16 terms; plus the old sums, if `add`.
+@local held = resident ~= "none"
+@local y = count + (held and 4 or 1)
+__device__ __forceinline__ void wgmma(float (&s)[${count}], ${held and "const unsigned (&x)[4]" or "unsigned x"}, unsigned y, int add)
+{
+    asm volatile("{ .reg .pred add; setp.ne.b32 add, %${y + 1}, 0;"
+                 " wgmma.mma_async.sync.aligned.m64n${tile_n}k16.f32.${problem.input.ptx}.${problem.input.ptx} {"
+@for first = 0, count - 1, 16 do
+                 "${each("%%%d", first, first + 15, ",")}${first + 16 < count and "," or "},"}"
+@end
+                 " ${held and "{" .. each("%%%d", count, y - 1, ",") .. "}" or "%" .. count}, %${y}, add, 1, 1, ${held and "0" or "0, 0"}; }"
+@for first = 0, count - 1, 8 do
+        ${first == 0 and ":" or " "} ${each('"+f"(s[%d])', first, first + 7, ", ")}${first + 8 < count and "," or ""}
+@end
+        : ${held and each('"r"(x[%d])', 0, 3, ", ") or '"l"(describe(x))'}, "l"(describe(y)), "r"(add));
+}
+
+__device__ __forceinline__ void wgmma_begin() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+__device__ __forceinline__ void wgmma_commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+
+template <int PENDING> __device__ __forceinline__ void wgmma_wait()
+{
+    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory");
+}
+
+// Keeps the compiler from moving a use of a register across the wait or the fence next to it.
+__device__ __forceinline__ void pin(float &x) { asm volatile("" : "+f"(x)::"memory"); }
+@if held then
+__device__ __forceinline__ void pin(unsigned &x) { asm volatile("" : "+r"(x)::"memory"); }
+@end
+
+@if consumers > 1 then
+// The producer needs few registers, and hands the rest to the consumers.
+__device__ __forceinline__ void give_registers() { asm volatile("setmaxnreg.dec.sync.aligned.u32 ${producer_registers};"); }
+__device__ __forceinline__ void take_registers() { asm volatile("setmaxnreg.inc.sync.aligned.u32 ${consumer_registers};"); }
+
+@end
