@@ -95,6 +95,8 @@ static void add_row(sheet *rows, const autotune_table *ranking, size_t row, size
     for (size_t i = 0; i < rows->columns; i++)
         if (same_text(rows->headings[i], "note"))
             sheet_add_text(rows, notes);
+        else if (same_text(rows->headings[i], "family") && has_role(ranking, row, "cpu"))
+            sheet_add_text(rows, NULL);
         else
             sheet_add(rows, autotune_table_field(ranking, row, rows->headings[i]));
     free(notes);
