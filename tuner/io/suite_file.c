@@ -24,7 +24,7 @@ static void pass_over(suite_file *self, const char *what, const char *which)
 
 static autotune_status read_header(suite_file *self, autotune_error *error)
 {
-    const char *introduction = "column ";
+    const char *introduction = "unknown columns: ";
     self->width = self->records.count;
     for (size_t place = 0; place < self->width; place++) {
         const char *heading = delimited_field(&self->records, place);

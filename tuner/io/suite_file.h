@@ -11,7 +11,7 @@ typedef struct suite_file {
     delimited records;
     size_t width;                 /* of the header */
     size_t places[SUITE_COLUMNS]; /* which field holds each column; SIZE_MAX if none does */
-    text passed_over;             /* for a notice: "the columns name, notes"; else empty */
+    text passed_over;             /* for a notice: "unknown columns: name, notes"; else empty */
 } suite_file;
 
 /* Close `self` whatever the status. */
