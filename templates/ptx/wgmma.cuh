@@ -21,9 +21,9 @@ __device__ __forceinline__ void wgmma(float (&s)[${count}], ${held and "const un
     asm volatile("{ .reg .pred add; setp.ne.b32 add, %${y + 1}, 0;"
                  " wgmma.mma_async.sync.aligned.m64n${tile_n}k16.f32.${problem.input.ptx}.${problem.input.ptx} {"
 @for first = 0, count - 1, 16 do
-                 "${each("%%%d", first, first + 15, ",")}${first + 16 < count and "," or "},"}"
+                 "${each("%%%d", first, first + 15, ",")}${first + 16 < count and "," or ""}"
 @end
-                 " ${held and "{" .. each("%%%d", count, y - 1, ",") .. "}" or "%" .. count}, %${y}, add, 1, 1, ${held and "0" or "0, 0"}; }"
+                 "}, ${held and "{" .. each("%%%d", count, y - 1, ",") .. "}" or "%" .. count}, %${y}, add, 1, 1, ${held and "0" or "0, 0"}; }"
 @for first = 0, count - 1, 8 do
         ${first == 0 and ":" or " "} ${each('"+f"(s[%d])', first, first + 7, ", ")}${first + 8 < count and "," or ""}
 @end
