@@ -11,9 +11,6 @@ enum {
     SHORTEST_FOCUS = 16 /* tries before the pool is chosen afresh */
 };
 
-/* The smaller this is, the more the differences among the fastest count against the others. */
-static const float SCORE_EASING = 0.1F;
-
 struct model {
     const ledger *family;
     size_t *scratch;
@@ -75,6 +72,14 @@ static void standardise(float *values, size_t count)
         values[i] = (float)((values[i] - mean) / deviation);
 }
 
+/* At first the few fastest stand out, which closes in on them quickly. With more results the scores
+ * level out into plain ranks, which lets the search leave a valley that is not the deepest. */
+static float score(float share_ahead, int results)
+{
+    float age = (float)results / 128;
+    return -logf(share_ahead + 0.1F + age * age);
+}
+
 /* Scores each time in the basis by its rank: higher for faster, failures tied last, NAN where it is
  * pending. Ranks keep a few very slow kernels from flattening all the others. */
 static void score_basis(const model *self, float *scores)
@@ -92,7 +97,7 @@ static void score_basis(const model *self, float *scores)
         for (size_t j = 0; j < count; j++)
             halves += (times[j] < times[i]) + (times[j] <= times[i]);
         float share_ahead = (float)halves / (float)(2 * known);
-        scores[i] = isnan(times[i]) ? NAN : -logf(share_ahead + SCORE_EASING);
+        scores[i] = isnan(times[i]) ? NAN : score(share_ahead, known);
     }
     standardise(scores, count);
 }
