@@ -28,6 +28,7 @@ autotune_cell sheet_field(const sheet *self, size_t row, const char *heading);
 
 void sheet_print_csv(const sheet *self);
 void sheet_print_json(const sheet *self);
+void sheet_print_json_row(const sheet *self, size_t row); /* one object, and no newline */
 
 /* Aligned, for people. Unless `width` is 0, the last column wraps to keep within it. */
 void sheet_print_table(const sheet *self, size_t width);

@@ -93,18 +93,25 @@ static void print_json_cell(autotune_cell cell)
         print_number(cell);
 }
 
+void sheet_print_json_row(const sheet *self, size_t row)
+{
+    putchar('{');
+    for (size_t column = 0; column < self->columns; column++) {
+        fputs(column ? ", " : "", stdout);
+        print_json_text(self->headings[column]);
+        fputs(": ", stdout);
+        print_json_cell(sheet_cell(self, row, column));
+    }
+    putchar('}');
+}
+
 void sheet_print_json(const sheet *self)
 {
     putchar('[');
     for (size_t row = 0; row < sheet_rows(self); row++) {
-        fputs("\n  {", stdout);
-        for (size_t column = 0; column < self->columns; column++) {
-            fputs(column ? ", " : "", stdout);
-            print_json_text(self->headings[column]);
-            fputs(": ", stdout);
-            print_json_cell(sheet_cell(self, row, column));
-        }
-        fputs(row + 1 < sheet_rows(self) ? "}," : "}\n", stdout);
+        fputs("\n  ", stdout);
+        sheet_print_json_row(self, row);
+        putchar(row + 1 < sheet_rows(self) ? ',' : '\n');
     }
     puts("]");
 }

@@ -67,7 +67,7 @@ static void measure_rings(const ledger *family, const size_t *basis, size_t coun
 }
 
 /* Takes the inner rings whole, as many as fill half of the pool, and samples the others. */
-static void choose_pool(gaussian *process, const ledger *family, dice *chance, size_t *rings)
+static void choose_pool(gaussian *process, const ledger *family, dice *chance, const size_t *rings)
 {
     size_t left = ledger_left(family);
     size_t population[RINGS] = {0};

@@ -133,7 +133,7 @@ size_t model_choose(model *self, dice *chance)
         return ledger_draw(family, chance);
 
     follow(self, chance);
-    float scores[GAUSSIAN_MAX_BASIS];
+    float scores[GAUSSIAN_MAX_BASIS] = {0};
     score_basis(self, scores);
     gaussian_predict(&self->process, scores);
     float record = 0;

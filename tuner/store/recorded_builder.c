@@ -23,7 +23,8 @@ autotune_status measured_set(measured *self, const char *name, const char *value
         return error_bad_input(error, "the parameters are over the limit of %d",
                                SPACE_MAX_PARAMETERS);
     TEXT_COPY(self->names[self->count], name);
-    TEXT_COPY(self->values[self->count++], value);
+    TEXT_COPY(self->values[self->count], value);
+    self->count++;
     return AUTOTUNE_OK;
 }
 
@@ -53,7 +54,7 @@ static autotune_status add_family(recorded *self, const measured *entry, autotun
 /* The arrays are full whenever the count is a power of two. */
 static bool make_room(space *family, double **times)
 {
-    if (family->count & (family->count - 1))
+    if (*times && (family->count & (family->count - 1)))
         return true;
     size_t capacity = family->count ? 2 * family->count : 1;
     uint8_t *points = realloc(family->points, capacity * (size_t)family->parameter_count + 1);
@@ -75,7 +76,7 @@ static autotune_status find_level(space_parameter *parameter, const char *value,
         return error_bad_input(error, "the values of '%s' are over the limit of %d",
                                parameter->name, SPACE_MAX_LEVELS);
     if (level == parameter->levels)
-        TEXT_COPY(parameter->values[parameter->levels++], value);
+        text_copy(parameter->values[parameter->levels++], NAME_SIZE, value);
     *result = (uint8_t)level;
     return AUTOTUNE_OK;
 }
