@@ -1,0 +1,54 @@
+${comment}
+
+@if program.uses.tensor_map then
+#include <cuda.h> // for its types only: nothing links with the driver
+@end
+#include <cuda_runtime.h>
+#include <stdint.h>
+
+@if hopper_only then
+#if defined(__CUDA_ARCH__) && !defined(__CUDA_ARCH_FEAT_SM90_ALL)
+#error "These kernels are for sm_90a alone. Build with ${gencode}"
+#endif
+
+@end
+#ifdef __NVCC__
+#pragma nv_diag_suppress 177, 550 // a variant need not use all that its family declares
+#endif
+
+// ---- The kernels
+
+namespace ${namespace}::kernels {
+
+${program.source}
+
+} // namespace ${namespace}::kernels
+
+// ---- Their launches
+
+namespace ${namespace}::host {
+namespace {
+
+@include "export/host.cuh"
+@helpers(program.uses)
+@for _, routine in ipairs(program.routines) do
+${routine.text}
+
+@end
+} // namespace
+} // namespace ${namespace}::host
+
+// ---- The interface
+
+@include "export/contract.cuh"
+@for _, entry in ipairs(entries) do
+${entry.definitions}
+
+@end
+// ---- A program that checks and times the above
+
+#ifdef AUTOTUNE_MAIN
+
+@include "export/main.cuh"
+
+#endif // AUTOTUNE_MAIN
