@@ -34,7 +34,7 @@ static int64_t roll(int64_t sides)
     return (int64_t)(dice >> 33) % sides;
 }
 
-static void expect_value(const char *source, const int64_t *values, int64_t expected)
+static void expect_number(const char *source, const int64_t *values, int64_t expected)
 {
     const char *fault = NULL;
     int64_t got = evaluate(source, values, &fault);
@@ -44,7 +44,7 @@ static void expect_value(const char *source, const int64_t *values, int64_t expe
 
 #pragma GCC diagnostic ignored "-Wparentheses"
 #pragma GCC diagnostic ignored "-Wlogical-not-parentheses"
-#define AS_IN_C(expression) expect_value(#expression, values, (expression))
+#define AS_IN_C(expression) expect_number(#expression, values, (expression))
 
 static void precedence_is_the_c_compilers(void **state)
 {
@@ -94,7 +94,7 @@ static void random_trees_keep_their_values(void **state)
     for (int round = 0; round < 5000; round++) {
         text source = {0};
         int64_t expected = invent(&source, 4, 0);
-        expect_value(source.bytes, NULL, expected);
+        expect_number(source.bytes, NULL, expected);
         text_free(&source);
     }
 }
@@ -102,10 +102,10 @@ static void random_trees_keep_their_values(void **state)
 static void functions_round_and_choose(void **state)
 {
     (void)state;
-    expect_value("ceil_div(257, 256) * 10 + ceil_div(256, 256) + ceil_div(0, 7)", NULL, 21);
-    expect_value("round_up(300, 64)", NULL, 320);
-    expect_value("min(3, -4) * max(2, 1 + 4)", NULL, -20);
-    expect_value("9223372036854775807", NULL, INT64_MAX);
+    expect_number("ceil_div(257, 256) * 10 + ceil_div(256, 256) + ceil_div(0, 7)", NULL, 21);
+    expect_number("round_up(300, 64)", NULL, 320);
+    expect_number("min(3, -4) * max(2, 1 + 4)", NULL, -20);
+    expect_number("9223372036854775807", NULL, INT64_MAX);
 }
 
 static void what_c_leaves_undefined_is_a_fault(void **state)

@@ -13,7 +13,7 @@
 #include "worker/client.h"
 
 typedef enum flaw { SOUND, PARTIAL, OVERRUN, UNDERRUN, SPILL, VANDAL, UNSTEADY, FAULT, HANG } flaw;
-enum { TIMED_N = 100, RAGGED_N = 7, HARD_N = 1, SHIM_CAPABILITY = 75 };
+enum { TIMED_N = 100, RAGGED_N = 7, HARD_N = 2, SHIM_CAPABILITY = 75 };
 
 #define ARGUMENTS \
     "argument x; input; int32\nargument sum; inout; int32\nargument copy; output; int32\n" \
@@ -222,7 +222,7 @@ static void too_large_a_trial_is_refused(void **state)
 {
     (void)state;
     assert_int_equal(set_up(INT64_C(1) << 40), AUTOTUNE_BAD_INPUT);
-    assert_non_null(strstr(error.message, "17592186044544 bytes"));
+    assert_non_null(strstr(error.message, "17592186044560 bytes"));
 }
 
 int main(int argc, char **argv)

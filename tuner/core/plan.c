@@ -46,6 +46,15 @@ const plan_parameter *routine_parameter(const routine *self, size_t index)
     return &self->parameters[index];
 }
 
+bool routine_has_gemm(const routine *self)
+{
+    const plan_line *lines = (const plan_line *)self->owner->lines.bytes;
+    for (size_t i = self->first; i < self->end; i++)
+        if (lines[i].what == VERB_GEMM)
+            return true;
+    return false;
+}
+
 autotune_status plan_blame(int number, autotune_error *error)
 {
     error_write(error, error->status, "plan line %d: %s", number, error->message);

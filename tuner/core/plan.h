@@ -58,6 +58,8 @@ typedef struct plan_parameter {
 size_t routine_parameter_count(const routine *self);
 const plan_parameter *routine_parameter(const routine *self, size_t index);
 
+bool routine_has_gemm(const routine *self);
+
 typedef union plan_value {
     int64_t integer; /* a size, or a buffer's address */
     double real;     /* for `float` and `double` alike */

@@ -19,7 +19,7 @@ void entrant_free(entrant *self)
 
 static pace pace_of(const entrant *self, const fixture *task)
 {
-    if (self->gemm.queue && !self->warm)
+    if (!self->warm && routine_has_gemm(self->run))
         return PACE_PATIENT;
     return task->what.stage == TRIAL_HARD ? PACE_HARD : PACE_BRISK;
 }
