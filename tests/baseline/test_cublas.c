@@ -32,7 +32,7 @@ static cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t op_a, cublas
             for (int p = 0; p < k; p++)
                 sum += ((const float *)a)[op_a ? p + i * lda : i + p * lda] *
                        ((const float *)b)[op_b ? j + p * ldb : p + j * ldb];
-            float *result = (float *)c + i + j * ldc;
+            float *result = &((float *)c)[i + j * ldc];
             *result = *(const float *)alpha * sum + *(const float *)beta * *result;
         }
     return CUBLAS_STATUS_SUCCESS;

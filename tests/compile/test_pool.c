@@ -1,6 +1,7 @@
 /* The pool, with the real NVRTC, and the cache and log reader behind it. */
 #include "support/testing.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <signal.h>
 #include <string.h>
@@ -136,7 +137,8 @@ static void trimming_keeps_what_was_used_last(void **state)
     setenv("XDG_CACHE_HOME", scratch_path("cache"), 1);
     static char bytes[10000];
     for (uint64_t key = 1; key <= 3; key++) {
-        cache_keep(key, &(compilation){.ok = true, .cubin = {bytes, sizeof bytes}});
+        cache_keep(key,
+                   &(compilation){.ok = true, .cubin = {.bytes = bytes, .length = sizeof bytes}});
         assert_true(is_cached(key));
     }
     assert_true(is_cached(1));
@@ -192,15 +194,13 @@ static void a_missing_worker_is_an_error(void **state)
 {
     (void)state;
     compile_pool *pool = open_pool(1);
-    char *own = strdup(getenv("AUTOTUNE_WORKER"));
     const char *programs[] = {scratch_path("absent"), "true"};
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
         setenv("AUTOTUNE_WORKER", programs[i], 1);
         assert_int_equal(pool_submit(pool, kernel, 90, NULL, &error), AUTOTUNE_FAILED);
         assert_non_null(strstr(error.message, "AUTOTUNE_WORKER"));
     }
-    setenv("AUTOTUNE_WORKER", own, 1);
-    free(own);
+    setenv("AUTOTUNE_WORKER", program_invocation_name, 1);
     pool_close(pool);
 }
 

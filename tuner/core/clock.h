@@ -5,7 +5,7 @@
 /* Monotonic, from an arbitrary start. */
 double clock_seconds(void);
 
-/* The timeout that makes `poll` return at `deadline`: 0 if that has passed, -1 if it is infinite. */
+/* The timeout that ends a `poll` at `deadline`: 0 if that has passed, -1 if it is infinite. */
 int clock_timeout_ms(double deadline);
 
 #endif

@@ -25,9 +25,9 @@ autotune_status fixture_bind(const fixture *self, const rig *on, const routine *
     size_t count = 0;
     values[count++] = (trial_value){
         "verdict", .integer = (int64_t)(on->notes.address + offsetof(rig_notes, verdict))};
-    for (int b = 0; b < self->what.buffer_count; b++) {
+    for (int b = 0; b < self->what.buffer_count; b++, count++) {
         values[count] = (trial_value){.integer = (int64_t)self->buffers[b].address};
-        TEXT_COPY(values[count++].name, self->what.buffers[b].name);
+        TEXT_COPY(values[count].name, self->what.buffers[b].name);
     }
     for (int v = 0; v < self->what.value_count; v++)
         values[count++] = self->what.values[v];
