@@ -1,5 +1,5 @@
 /* A stand-in for the CUDA driver: its one device, that device's memory, streams and events.
- * All work is done before the call that queues it returns. launch.c has the rest. */
+ * All work is done before the call that queues it returns. modules.c has the rest. */
 #include <cuda.h>
 #include <malloc.h>
 #include <stdint.h>
@@ -11,7 +11,7 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* the signatures are CUDA's */
 
-enum { ALLOCATION_ALIGNMENT = 256, MAX_EVENTS = 4096 };
+enum { MAX_EVENTS = 4096 };
 
 static const size_t memory_bytes = (size_t)4 << 30;
 static size_t used_bytes;
@@ -25,7 +25,7 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 7,
     [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = 5,
     [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = SHIM_SM_COUNT,
-    [CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = 4 << 10,
+    [CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = SHIM_L2_BYTES,
     [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = 1000000,        /* kHz */
     [CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = 4000000, /* kHz */
     [CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH] = 128,
@@ -126,7 +126,7 @@ CUresult cuMemAlloc(CUdeviceptr *pointer, size_t bytes)
     if (bytes == 0)
         return CUDA_ERROR_INVALID_VALUE;
     if (bytes > memory_bytes || used_bytes + bytes > memory_bytes ||
-        posix_memalign(&memory, ALLOCATION_ALIGNMENT, bytes) != 0)
+        posix_memalign(&memory, SHIM_ALLOCATION_ALIGNMENT, bytes) != 0)
         return CUDA_ERROR_OUT_OF_MEMORY;
     used_bytes += malloc_usable_size(memory);
     *pointer = (uintptr_t)memset(memory, SHIM_POISON, bytes);
@@ -142,9 +142,7 @@ CUresult cuMemFree(CUdeviceptr pointer)
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream)
 {
-    if (value == 0)
-        shim_trace("clear %p %zu\n", address(to), bytes);
-    memset(address(to), value, bytes);
+    shim_fill(address(to), value, bytes);
     return context_status();
 }
 

@@ -2,6 +2,8 @@
 #ifndef SHIM_MACHINE_H
 #define SHIM_MACHINE_H
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -9,6 +11,8 @@ extern "C" {
 
 enum {
     SHIM_SM_COUNT = 2,
+    SHIM_L2_BYTES = 4 << 10,
+    SHIM_ALLOCATION_ALIGNMENT = 256,
     SHIM_WARP = 32,
     SHIM_MAX_THREADS = 1024,
     SHIM_MAX_PARAMETERS = 40,
@@ -38,10 +42,12 @@ extern shim_kernel *shim_kernels;
 /* NULL until a kernel goes wrong. After that, nothing more may run. */
 extern const char *shim_fault_reason;
 
-/* Appends to the file that AUTOTUNE_SHIM_TRACE names, if it names one. */
-void shim_trace(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* False if the launch is beyond a limit. A fault shows only in `shim_fault_reason`. */
+bool shim_launch(const shim_kernel *kernel, shim_index grid, shim_index block, unsigned shared,
+                 void **parameters);
+void shim_fill(void *to, int value, unsigned long bytes);
 
-/* Runs every block in turn. */
+/* Runs every block in turn, with no checks. */
 void shim_run(const shim_kernel *kernel, shim_index grid, shim_index block_size,
               unsigned dynamic_shared, void **parameters);
 

@@ -6,7 +6,7 @@ SHIM_LIBRARIES := $(addprefix build/shim/,libcuda.so.1 libnvrtc.so.13 libcublas.
 TEST_NEEDS += $(SHIM_LIBRARIES)
 shim: $(SHIM_LIBRARIES)
 
-build/shim/libcuda.so.1: $(addprefix tests/shim/,driver.c launch.c machine.c fiber.c)
+build/shim/libcuda.so.1: $(addprefix tests/shim/,driver.c modules.c queue.c machine.c fiber.c)
 build/shim/libnvrtc.so.13: tests/shim/nvrtc.c
 build/shim/libcublas.so.13 build/shim/libcublasLt.so.13: tests/shim/cublas.c
 

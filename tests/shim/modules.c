@@ -1,9 +1,7 @@
-/* The stand-in driver's modules and launches, and the trace of what was queued. */
+/* The stand-in driver's modules and launches. */
 #include <cuda.h>
 #include <dlfcn.h>
 #include <elf.h>
-#include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,53 +12,11 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* the signatures are CUDA's */
 
-enum { MAX_GRID_X = 0x7fffffff, MAX_GRID_Y = 65535 };
-
 struct CUmod_st {
     int file; /* stays open, since dlopen takes a path that it knows for the same library */
     void *library;
     shim_kernel *kernels;
 };
-
-void shim_trace(const char *format, ...)
-{
-    const char *path = getenv("AUTOTUNE_SHIM_TRACE");
-    FILE *file = path ? fopen(path, "a") : NULL;
-    if (!file)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(file, format, arguments);
-    va_end(arguments);
-    fclose(file);
-}
-
-static void trace_launch(const shim_kernel *kernel, const CUlaunchConfig *config, void **values)
-{
-    shim_trace("launch %s grid=%u,%u block=%u shared=%u", kernel->name, config->gridDimX,
-               config->gridDimY, config->blockDimX, config->sharedMemBytes);
-    for (size_t i = 0; kernel->kinds[i]; i++)
-        switch (kernel->kinds[i]) {
-        case 'p':
-            shim_trace(" %p", *(void **)values[i]);
-            break;
-        case 'i':
-            shim_trace(" %d", *(int *)values[i]);
-            break;
-        case 'l':
-            shim_trace(" %lld", *(long long *)values[i]);
-            break;
-        case 'f':
-            shim_trace(" %.9g", *(float *)values[i]);
-            break;
-        case 'd':
-            shim_trace(" %.17g", *(double *)values[i]);
-            break;
-        default:
-            shim_trace(" {}");
-        }
-    shim_trace("\n");
-}
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
@@ -116,15 +72,6 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int
     return CUDA_SUCCESS;
 }
 
-static bool within_limits(const shim_kernel *kernel, shim_index grid, shim_index block,
-                          unsigned shared)
-{
-    double threads = (double)block.x * block.y * block.z;
-    return grid.x >= 1 && grid.x <= MAX_GRID_X && grid.y >= 1 && grid.y <= MAX_GRID_Y &&
-           grid.z >= 1 && grid.z <= MAX_GRID_Y && threads >= 1 && threads <= SHIM_MAX_THREADS &&
-           threads <= kernel->max_threads && shared <= (unsigned)kernel->max_dynamic_shared;
-}
-
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
                           void **extra)
 {
@@ -133,13 +80,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     shim_index block = {config->blockDimX, config->blockDimY, config->blockDimZ};
     if (config->numAttrs > 0 || extra) /* clusters and overlapped launches need capability 9.0 */
         return CUDA_ERROR_NOT_SUPPORTED;
-    if (!within_limits(kernel, grid, block, config->sharedMemBytes))
-        return CUDA_ERROR_INVALID_VALUE;
     if (shim_fault_reason)
         return CUDA_ERROR_LAUNCH_FAILED;
-    trace_launch(kernel, config, parameters);
-    shim_run(kernel, grid, block, config->sharedMemBytes, parameters);
-    return CUDA_SUCCESS; /* a fault shows in the next call */
+    bool valid = shim_launch(kernel, grid, block, config->sharedMemBytes, parameters);
+    return valid ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank,

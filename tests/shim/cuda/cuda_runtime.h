@@ -1,0 +1,123 @@
+// As much of the CUDA runtime as an exported kernel and its self-test use.
+#pragma once
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "language.h"
+
+enum cudaError_t {
+    cudaSuccess = 0,
+    cudaErrorInvalidValue = 1,
+    cudaErrorMemoryAllocation = 2,
+    cudaErrorInvalidDeviceFunction = 98,
+    cudaErrorNoKernelImageForDevice = 209,
+    cudaErrorMisalignedAddress = 716,
+    cudaErrorLaunchFailure = 719,
+};
+
+// Each name's value is the answer for the shim's device.
+enum cudaDeviceAttr {
+    cudaDevAttrComputeCapabilityMajor = 7,
+    cudaDevAttrComputeCapabilityMinor = 5,
+    cudaDevAttrMultiProcessorCount = SHIM_SM_COUNT,
+    cudaDevAttrL2CacheSize = SHIM_L2_BYTES,
+    cudaDevAttrMaxSharedMemoryPerBlockOptin = SHIM_MAX_SHARED,
+};
+
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
+
+using cudaStream_t = struct CUstream_st *;
+using cudaEvent_t = long long *;
+
+struct cudaFuncAttributes {
+    size_t sharedSizeBytes;
+    int maxDynamicSharedSizeBytes;
+};
+
+struct cudaLaunchConfig_t {
+    dim3 gridDim, blockDim;
+    size_t dynamicSmemBytes;
+    cudaStream_t stream;
+};
+
+inline const char *cudaGetErrorString(cudaError_t error)
+{
+    static char number[32];
+    __builtin_snprintf(number, sizeof number, "CUDA error %d", error);
+    return error == cudaErrorLaunchFailure ? shim_fault_reason : number;
+}
+
+// As on a GPU, every call fails once a kernel has.
+inline cudaError_t cudaDeviceSynchronize() { return shim_fault_reason ? cudaErrorLaunchFailure : cudaSuccess; }
+
+namespace shim {
+
+template <class T> cudaError_t give(T *to, as<T> value)
+{
+    *to = value;
+    return cudaDeviceSynchronize();
+}
+
+inline shim_kernel *kernel_at(const void *address)
+{
+    shim_kernel *kernel = shim_kernels;
+    while (kernel && kernel->address != address)
+        kernel = kernel->next;
+    return kernel;
+}
+
+} // namespace shim
+
+inline cudaError_t cudaGetDevice(int *device) { return shim::give(device, 0); }
+inline cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr which, int) { return shim::give(value, which); }
+
+inline cudaError_t cudaMalloc(void **pointer, size_t bytes)
+{
+    return posix_memalign(pointer, SHIM_ALLOCATION_ALIGNMENT, bytes) ? cudaErrorMemoryAllocation : cudaSuccess;
+}
+
+inline cudaError_t cudaFree(void *pointer) { return free(pointer), cudaDeviceSynchronize(); }
+inline cudaError_t cudaMemset(void *to, int value, size_t bytes) { return memset(to, value, bytes), cudaDeviceSynchronize(); }
+
+inline cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t)
+{
+    shim_fill(to, value, bytes);
+    return cudaDeviceSynchronize();
+}
+
+inline cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind)
+{
+    memcpy(to, from, bytes);
+    return cudaDeviceSynchronize();
+}
+
+inline cudaError_t cudaEventCreate(cudaEvent_t *event) { return cudaMalloc((void **)event, sizeof **event); }
+inline cudaError_t cudaEventDestroy(cudaEvent_t event) { return cudaFree(event); }
+inline cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) { return shim::give(event, shim_nanoseconds()); }
+inline cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaDeviceSynchronize(); }
+inline cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end) { return shim::give(ms, (*end - *start) * 1e-6f); }
+
+inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *address)
+{
+    const shim_kernel *kernel = shim::kernel_at(address);
+    return kernel ? shim::give(attributes, {0, kernel->max_dynamic_shared}) : cudaErrorInvalidDeviceFunction;
+}
+
+inline cudaError_t cudaFuncSetAttribute(const void *address, cudaFuncAttribute, int bytes)
+{
+    shim_kernel *kernel = shim::kernel_at(address);
+    if (!kernel)
+        return cudaErrorInvalidDeviceFunction;
+    return bytes > SHIM_MAX_SHARED ? cudaErrorInvalidValue : shim::give(&kernel->max_dynamic_shared, bytes);
+}
+
+inline cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *address, void **parameters)
+{
+    const shim_kernel *kernel = shim::kernel_at(address);
+    if (!kernel)
+        return cudaErrorInvalidDeviceFunction;
+    bool valid = shim_launch(kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes, parameters);
+    return valid ? cudaSuccess : cudaErrorInvalidValue;
+}
