@@ -32,7 +32,7 @@ autotune_status autotune_write_file(const char *path, const void *bytes, size_t 
     struct stat found;
     if (stat(path, &found) == 0 && !S_ISREG(found.st_mode))
         return write_in_place(path, bytes, length, error);
-    char *target = realpath(path, NULL);
+    char *target = lstat(path, &found) == 0 && S_ISLNK(found.st_mode) ? realpath(path, NULL) : NULL;
     autotune_status status = files_write(target ? target : path, bytes, length, error);
     free(target);
     return status;
