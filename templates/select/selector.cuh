@@ -1,0 +1,132 @@
+@include "select/bracket.cuh"
+@include "select/sort.cuh"
+// A block's k best entries of a stream of any length. Entries that clear a bar are put in a pool in
+// shared memory. When the pool is full, a radix select trims it to little more than k and raises
+// the bar, so that ever fewer get in.
+//
+// Every one of the THREADS threads makes a Selector, and they call each method together: `offer`
+// any number of times, then `sort` or `keep_best`. A barrier must come before the pool's next use.
+// CAPACITY is at least 2 k; about 4 k, and no less than 2 THREADS, is quickest.
+template <class Key, int THREADS, int CAPACITY> struct Selector {
+    using Range = Bracket<Key, 8>;
+
+    struct Pool {
+        Entry<Key> entries[CAPACITY];
+        alignas(16) unsigned bins[Range::BINS]; // zero between rounds
+        Range bracket;
+        int count; // may pass CAPACITY, by the entries that found no room
+    };
+
+    Pool &pool;
+    int k;
+    unsigned last_index;
+    Entry<Key> bar; // what ranks after this is not among the k best
+
+    // No entry will have a greater key or index than these. Close bounds save rounds.
+    __device__ Selector(Pool &pool, int k, unsigned last_index, Key last_key = ~Key(0) - 1)
+        : pool(pool), k(k), last_index(last_index), bar(Entry<Key>::of(last_key, last_index))
+    {
+        for (int bin = threadIdx.x; bin < Range::BINS; bin += THREADS)
+            pool.bins[bin] = 0;
+        if (threadIdx.x == 0)
+            pool.count = 0;
+        __syncthreads();
+    }
+
+    // A thread offers entry_at(i) for each bit i of `pending`, all below N. It should leave out
+    // what does not clear the bar, but once the pool has been trimmed it need not be exact about it.
+    template <int N, class EntryAt> __device__ __forceinline__ void offer(unsigned pending, EntryAt entry_at)
+    {
+        pending = put<N>(pending, entry_at);
+        while (__syncthreads_or(pending != 0)) {
+            trim(CAPACITY, k + (CAPACITY - k) / 8);
+#pragma unroll
+            for (int i = 0; i < N; i++)
+                if (pending >> i & 1 && bar < entry_at(i))
+                    pending ^= 1u << i;
+            pending = put<N>(pending, entry_at);
+        }
+    }
+
+    // One entry a thread. A thread that has none offers Entry<Key>::none().
+    __device__ __forceinline__ void offer(Entry<Key> entry)
+    {
+        offer<1>(entry <= bar, [&](int) { return entry; });
+    }
+
+    // Leaves the k best at the start of pool.entries, in no order, among at most `most`. Returns
+    // how many entries that is: fewer than k only if fewer were offered.
+    __device__ __forceinline__ int keep_best(int most)
+    {
+        int held = pool.count;
+        return held > most ? trim(held, most) : held;
+    }
+
+    // Leaves the k best at the start of pool.entries, best first. Returns how many there are.
+    __device__ __forceinline__ int sort()
+    {
+        int held = keep_best(k <= 32 ? 32 : 1 << (32 - __clz(k - 1)));
+        sort_entries<THREADS>(pool.entries, held);
+        return min(held, k);
+    }
+
+private:
+    // Returns the bits of the entries that found no room.
+    template <int N, class EntryAt> __device__ __forceinline__ unsigned put(unsigned pending, EntryAt entry_at)
+    {
+        if (pending == 0)
+            return 0;
+        int slot = atomicAdd(&pool.count, __popc(pending));
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            if (pending >> i & 1 && slot < CAPACITY) {
+                pool.entries[slot++] = entry_at(i);
+                pending ^= 1u << i;
+            }
+        return pending;
+    }
+
+    // Raises the bar until from k to `most` of the `held` entries clear it, and keeps those.
+    __device__ __forceinline__ int trim(int held, int most)
+    {
+        Range bracket = Range::around(0, bar.key, last_index);
+        do {
+#pragma unroll 4
+            for (int i = threadIdx.x; i < held; i += THREADS)
+                bracket.count(pool.entries[i], pool.bins);
+            __syncthreads();
+            if (threadIdx.x < 32) {
+                if (bracket.narrow(pool.bins, k))
+                    pool.bracket = bracket, pool.count = 0;
+                __syncwarp();
+                for (int bin = threadIdx.x; bin < Range::BINS; bin += 32)
+                    pool.bins[bin] = 0;
+            }
+            __syncthreads();
+            bracket = pool.bracket;
+        } while (bracket.through > unsigned(most));
+        bar = bracket.high;
+        compact(held);
+        return bracket.through;
+    }
+
+    // In place: a batch's survivors land no further on than the batch itself reached.
+    __device__ __forceinline__ void compact(int held)
+    {
+        constexpr int BATCH = 4;
+        for (int first = 0; first < held; first += BATCH * THREADS) {
+            Entry<Key> batch[BATCH];
+            unsigned kept = 0;
+#pragma unroll
+            for (int i = 0; i < BATCH; i++) {
+                int slot = first + i * THREADS + threadIdx.x;
+                batch[i] = slot < held ? pool.entries[slot] : Entry<Key>::none();
+                kept |= unsigned(batch[i] <= bar) << i;
+            }
+            __syncthreads();
+            put<BATCH>(kept, [&](int i) { return batch[i]; });
+        }
+        __syncthreads();
+    }
+};
+
