@@ -1,0 +1,1 @@
+"""Tests of the generated kernels' numbers, against references that are computed here."""

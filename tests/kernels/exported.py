@@ -1,0 +1,114 @@
+"""Exports a kernel, builds it with caller.cu for the GPU or else the shim, and calls it."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import shutil
+import struct
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from shim import TEMPLATES, has_gpu, shim_environment
+from shim.translate import build, translate
+from support import PROGRAM, private_environment
+
+CALLER = Path(__file__).with_name("caller.cu")
+
+
+@functools.cache
+def architecture() -> str:
+    if not has_gpu():
+        return "sm_75"
+    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    capability = subprocess.check_output(query, text=True).split()[0].replace(".", "")
+    return "sm_90a" if capability == "90" else f"sm_{capability}"
+
+
+def autotune(command: str, *flags: str) -> subprocess.CompletedProcess[str]:
+    """Runs a command for this machine's architecture. A later --templates overrides the shim's."""
+    stand_ins = [] if has_gpu() else ["--templates", str(TEMPLATES)]
+    with tempfile.TemporaryDirectory() as home:
+        return subprocess.run(
+            [PROGRAM, command, "--arch", architecture(), *stand_ins, *flags],
+            env=private_environment(Path(home)) | {"CUDA_VISIBLE_DEVICES": ""},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+
+def build_with_nvcc(source: Path) -> Path:
+    nvcc = shutil.which("nvcc") or f"{os.environ.get('CUDA_HOME', '/usr/local/cuda')}/bin/nvcc"
+    target = f"-gencode=arch={architecture().replace('sm', 'compute')},code={architecture()}"
+    program = source.with_suffix("")
+    subprocess.run([nvcc, "-std=c++17", target, source, "-o", program], check=True)
+    return program
+
+
+def build_caller(flags: list[str], folder: Path) -> Path:
+    source = folder / "subject.cu"
+    done = autotune("export", *flags, "--name", "subject", "-o", str(source))
+    assert done.returncode == 0, done.stderr
+    source.write_text(f'{source.read_text()}\n#line 1 "{CALLER.name}"\n{CALLER.read_text()}')
+    if has_gpu():
+        return build_with_nvcc(source)
+    return build(translate(source.read_text())[1], sanitized=True, flags=[])
+
+
+@dataclass
+class Buffer:
+    """An argument. `before` bytes of its allocation precede it, as in a slice of rows."""
+
+    size: int
+    contents: bytes = b""
+    before: int = 0
+    returned_from: int | None = None  # for an output: the first byte that is wanted back
+
+
+def encode(argument: Buffer | int | float) -> bytes:
+    if not isinstance(argument, Buffer):
+        return struct.pack("q" if isinstance(argument, int) else "d", argument)
+    header = argument.size, argument.before, len(argument.contents), argument.returned_from or 0
+    return struct.pack("4q", *header) + argument.contents
+
+
+class Kernel:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self.process = process
+
+    def receive(self, size: int) -> bytes:
+        data = self.process.stdout.read(size)
+        assert len(data) == size, self.process.stderr.read().decode()
+        return data
+
+    def call(self, *arguments: Buffer | int | float, junk: int = 0xFF) -> list[bytes]:
+        """Takes the export's arguments up to the workspace, which is filled with `junk`."""
+        with contextlib.suppress(BrokenPipeError):  # receive() will give the reason
+            self.process.stdin.write(b"".join(map(encode, (junk, *arguments))))
+            self.process.stdin.flush()
+        (status,) = struct.unpack("q", self.receive(8))
+        assert status == 0, f"the call returned CUDA error {status}"
+        return [
+            self.receive(argument.size - argument.returned_from)
+            for argument in arguments
+            if isinstance(argument, Buffer) and argument.returned_from is not None
+        ]
+
+
+@contextlib.contextmanager
+def exported(flags: list[str]) -> Iterator[Kernel]:
+    """The kernel that `autotune export FLAGS` gives, in a process of its own."""
+    environment = os.environ | ({} if has_gpu() else shim_environment())
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([build_caller(flags, Path(folder))], env=environment, **pipes) as process,
+    ):
+        yield Kernel(process)
+        complaint = process.communicate()[1].decode()
+        assert process.returncode == 0, complaint

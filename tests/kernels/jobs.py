@@ -1,0 +1,106 @@
+"""Tests made of jobs, which all run side by side: compiling takes far longer than checking."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import unittest
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass, field
+from random import Random
+from typing import ClassVar, Protocol
+
+from kernels.exported import Kernel, autotune, exported
+from kernels.precision import Precision
+
+MAX_DRAWS = 500
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A kernel to export."""
+
+    op: str
+    dtype: Precision
+    d: int
+    family: str
+    out_dtype: Precision | None = None
+    more_flags: tuple[str, ...] = ()
+    config_seed: int | None = None  # draws a configuration, in place of the default one
+
+    @property
+    def result_type(self) -> Precision:
+        return self.out_dtype or self.dtype
+
+    def flags(self) -> list[str]:
+        flags = ["--op", self.op, f"--{self.dtype}", "--shape", f"1000x2000x{self.d}"]
+        flags += ["--out-dtype", self.out_dtype.name] if self.out_dtype else []
+        flags += ["--family", self.family, *self.more_flags]
+        if self.config_seed is not None:
+            flags += ["--config", draw_config(flags, Random(self.config_seed))]
+        return flags
+
+
+def draw_config(flags: list[str], random: Random) -> str:
+    """One valid configuration, each as likely as any other."""
+    space = autotune("show", *flags, "--space", "--format", "json")
+    assert space.returncode == 0, space.stderr
+    choices = {row["parameter"]: row["values"].split("|") for row in json.loads(space.stdout)}
+    for _ in range(MAX_DRAWS):
+        config = ",".join(f"{name}={random.choice(values)}" for name, values in choices.items())
+        if autotune("show", *flags, "--config", config).returncode == 0:
+            return config
+    raise AssertionError(f"none of {MAX_DRAWS} configurations was valid: {flags}")
+
+
+class Check(Protocol):
+    def __call__(self, subject: Subject, kernel: Kernel) -> None:
+        """Raises AssertionError if the kernel is wrong."""
+
+
+@dataclass
+class Job:
+    subject: Subject
+    checks: list[Check] = field(default_factory=list)
+
+    def run(self) -> None:
+        flags = self.subject.flags()
+        with exported(flags) as kernel:
+            for check in self.checks:
+                try:
+                    check(self.subject, kernel)
+                except AssertionError as error:
+                    raise AssertionError(f"{' '.join(flags)}\n{check}\n{error}") from None
+
+
+def jobs(plan: Callable[..., Iterable[Job]]) -> Callable[..., None]:
+    """Turns a method of a KernelTest that yields jobs into a test that they all pass."""
+
+    @functools.wraps(plan)
+    def test(self: KernelTest) -> None:
+        futures = self.started[plan.__name__]
+        if not futures:
+            self.skipTest("nothing here applies to this family on this machine")
+        failures = [repr(error) for future in futures if (error := future.exception())]
+        self.assertFalse(len(failures), "\n\n".join(failures).replace("\\n", "\n"))
+
+    test.plan = plan
+    return test
+
+
+class KernelTest(unittest.TestCase):
+    """Starts the jobs of all its tests before the first."""
+
+    started: ClassVar[dict[str, list[Future[None]]]]
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        pool = ProcessPoolExecutor(len(os.sched_getaffinity(0)))
+        cls.addClassCleanup(pool.shutdown, cancel_futures=True)
+        cls.started = {
+            name: [pool.submit(job.run) for job in plan(cls(name))]
+            for name in dir(cls)
+            if (plan := getattr(getattr(cls, name), "plan", None))
+        }
