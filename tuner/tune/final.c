@@ -8,9 +8,12 @@
 /* Today's code displaces outdated code unless it is slower by more than this. */
 static const double OUTDATED_MARGIN = 0.01;
 
+/* Room for the stored winner, today's code for its configuration, and the search's best. */
+enum { FEWEST_FINALISTS = 3 };
+
 static double round_seconds(double budget)
 {
-    return fmin(fmax(budget / 20, 0.25), 3);
+    return fmin(fmax(budget / 30, 0.25), 3);
 }
 
 double final_reserve(double budget, double seconds_each)
@@ -124,26 +127,37 @@ static autotune_status settle(job *work, finalist *place, autotune_error *error)
 static autotune_status vet(job *work, finalist *place, autotune_error *error)
 {
     contender *entry = &place->entry;
-    TRY(job_await_compiled(work, entry, error));
     if (entry->built.ok)
         TRY(job_examine(work, entry, isnan(place->earlier_us), error));
     place->earlier_us = entry->result.time_us;
     return settle(work, place, error);
 }
 
+/* Slow kernels, or a family that is wrong throughout, must not keep the run going for ever. */
+static bool overdue(const job *work)
+{
+    return job_elapsed(work) > 1.1 * work->order->budget + 2;
+}
+
 /* Fills the places with variants that pass the hard trials: for each that fails, the next best. */
 static autotune_status qualify(final_round *self, job *work, const findings *known,
                                autotune_error *error)
 {
+    size_t passed = 0;
     do {
         TRY(call_up(self, work, known, error));
-        for (finalist *place = after(self, NULL); place; place = after(self, place))
-            if (place->entry.row == 0)
+        for (finalist *place = after(self, NULL); place; place = after(self, place)) {
+            if (place->entry.row != 0)
+                continue;
+            TRY(job_await_compiled(work, &place->entry, error));
+            if (passed >= FEWEST_FINALISTS && overdue(work))
+                vacate(place);
+            else
                 TRY(vet(work, place, error));
-        /* A family that is wrong throughout would otherwise be vetted to its last variant. */
-        if (places_taken(self) > 0 && job_elapsed(work) > work->order->budget)
-            break;
-    } while (places_taken(self) < FINAL_PLACES && findings_next_best(known));
+            passed += place->entry.code.source != NULL;
+        }
+    } while (places_taken(self) < FINAL_PLACES && findings_next_best(known) &&
+             !(passed > 0 && overdue(work)));
     return AUTOTUNE_OK;
 }
 
