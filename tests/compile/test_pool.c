@@ -49,7 +49,7 @@ static void the_report_is_read_and_cached(void **state)
         assert_true(result.ok);
         assert_int_equal(result.cached, again);
         assert_in_range(result.registers, 4, 32);
-        assert_int_equal(result.shared_bytes, 1024);
+        assert_int_equal(result.kernels[0].shared_bytes, 1024);
     }
     assert_false(compile(pool, kernel, 80).cached);
     pool_close(pool);
@@ -88,11 +88,13 @@ static void the_greediest_kernel_counts(void **state)
                  "instructions are serialized due to a function call\n"
                  "ptxas         .     96 bytes stack frame, 88 bytes spill stores, 92 bytes spill\n"
                  "ptxas info    : Used 168 registers, used 2 barriers\n"
+                 "ptxas info    : Compiling entry function 'small' for 'sm_90a'\n"
                  "ptxas info    : Used 30 registers, used 1 barriers, 512 bytes smem\n";
     compilation result = {.ok = true};
     log_read(log, &result);
     assert_int_equal(result.registers, 168);
-    assert_int_equal(result.shared_bytes, 512);
+    assert_string_equal(result.kernels[0].name, "small");
+    assert_int_equal(result.kernels[0].shared_bytes, 512);
     assert_int_equal(result.spill_bytes, 88);
     assert_string_equal(result.detail, "ptxas serialised wgmma");
 }

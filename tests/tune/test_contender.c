@@ -57,11 +57,12 @@ static void a_check_keeps_the_time_and_a_failure_voids_it(void **state)
     contender_free(&one);
 }
 
-static void shared_memory_is_static_plus_the_greediest_launch(void **state)
+static void shared_memory_is_that_of_the_greediest_launch(void **state)
 {
     (void)state;
     contender one = untried();
-    contender_compiled(&one, (compilation){.ok = true, .shared_bytes = 64}, &timed, 0);
+    compilation built = {.ok = true, .kernels = {{"small", 1000}, {"big", 64}}};
+    contender_compiled(&one, built, &timed, 0);
     assert_int_equal(one.result.shared_bytes, 64 + 4 * 300);
     contender_free(&one);
 }
@@ -73,9 +74,9 @@ static void only_a_gemm_step_needs_cublas(void **state)
                                   "argument x; inout; fp32\n"
                                   "workspace 0\n"
                                   "gemm fp32; fp32; ieee; nt; 1; 1; 1; x; 1; x; 1; x; 1; 1; 0\n";
-    assert_true(footprint_of(product, &timed, 1).cublas);
-    assert_false(footprint_of(two_launches, &timed, 1).cublas);
-    assert_false(footprint_of("gemm, but no plan", &timed, 1).cublas);
+    assert_true(footprint_of(product, NULL, &timed, 1).cublas);
+    assert_false(footprint_of(two_launches, NULL, &timed, 1).cublas);
+    assert_false(footprint_of("gemm, but no plan", NULL, &timed, 1).cublas);
 }
 
 int main(void)
@@ -83,7 +84,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_time_of_zero_or_under_half_the_floor_is_rejected),
         cmocka_unit_test(a_check_keeps_the_time_and_a_failure_voids_it),
-        cmocka_unit_test(shared_memory_is_static_plus_the_greediest_launch),
+        cmocka_unit_test(shared_memory_is_that_of_the_greediest_launch),
         cmocka_unit_test(only_a_gemm_step_needs_cublas),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -115,6 +115,26 @@ class Kills(PlantedTest):
         self.assertEqual(self.searched()[1:], [(config("hangs"), "faulted")])
         self.assertEqual(self.winner()["config"], config())
 
+    def test_kills_at_random_moments_lose_no_row(self):
+        """AUTOTUNE_TEST_KILLS asks for more of them."""
+        self.plant(delays=[0, 1, 2])
+        self.tune()
+        finished = "SELECT run, position, time_us FROM measurements WHERE status = 'ok' AND phase = 'search'"
+        dice, kept = random.Random(1), set()
+        for _ in range(int(os.environ.get("AUTOTUNE_TEST_KILLS", "6"))):
+            tuner = self.start("--fresh")
+            time.sleep(dice.uniform(0, 0.6))
+            kept |= set(self.sql(finished))
+            tuner.kill()
+            tuner.communicate()
+            self.assertLessEqual(kept, set(self.sql(finished)))
+        self.autotune("db", "check")
+        self.assertEqual(len(with_role(self.tune(), "winner")), 1)
+
+
+class CompilerCrashes(PlantedTest):
+    on_shim = True  # NVRTC cannot be stalled by a pipe
+
     def test_a_crashed_compiler_is_replaced(self):
         self.plant(flaws=["stalls_compiler", "none"])
         os.mkfifo(self.pipe)
@@ -131,19 +151,3 @@ class Kills(PlantedTest):
         self.assertIn("the compiler crashed", tuner.stderr.read())
         expected = [(config("stalls_compiler"), "compile-failed"), (config(), "ok")]
         self.assertCountEqual(self.searched(), expected)
-
-    def test_kills_at_random_moments_lose_no_row(self):
-        """AUTOTUNE_TEST_KILLS asks for more of them."""
-        self.plant(delays=[0, 1, 2])
-        self.tune()
-        finished = "SELECT run, position, time_us FROM measurements WHERE status = 'ok' AND phase = 'search'"
-        dice, kept = random.Random(1), set()
-        for _ in range(int(os.environ.get("AUTOTUNE_TEST_KILLS", "6"))):
-            tuner = self.start("--fresh")
-            time.sleep(dice.uniform(0, 0.6))
-            kept |= set(self.sql(finished))
-            tuner.kill()
-            tuner.communicate()
-            self.assertLessEqual(kept, set(self.sql(finished)))
-        self.autotune("db", "check")
-        self.assertEqual(len(with_role(self.tune(), "winner")), 1)

@@ -24,7 +24,7 @@ class NoGpu(ProgramTest):
         for row in compiled:
             self.assertIsNone(row["time_us"])
             self.assertGreater(row["registers"], 0)
-            self.assertGreater(row["shared_bytes"], 0)
+            self.assertTrue(1024 < row["shared_bytes"] <= 227 * 1024, row)
         self.assertEqual({row["role"] for row in ranking}, {"compiled", "cpu"})
         self.assertGreater(with_role(ranking, "cpu")[0]["time_us"], 0)
         self.assertFalse(self.database.exists())

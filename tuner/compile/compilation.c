@@ -7,8 +7,9 @@
 
 /* All but the cubin, without padding. */
 typedef struct summary {
-    int ok, cached, registers, shared_bytes, spill_bytes;
+    int ok, cached, registers, spill_bytes;
     char detail[LINE_SIZE];
+    kernel_usage kernels[COMPILATION_MAX_KERNELS];
 } summary;
 
 void compilation_free(compilation *self)
@@ -19,9 +20,12 @@ void compilation_free(compilation *self)
 
 void compilation_encode(const compilation *self, text *bytes)
 {
-    summary head = {self->ok,           self->cached,      self->registers,
-                    self->shared_bytes, self->spill_bytes, {0}};
+    summary head = {.ok = self->ok,
+                    .cached = self->cached,
+                    .registers = self->registers,
+                    .spill_bytes = self->spill_bytes};
     TEXT_COPY(head.detail, self->detail);
+    memcpy(head.kernels, self->kernels, sizeof head.kernels);
     message_add_part(bytes, &head, sizeof head);
     message_add_part(bytes, self->cubin.bytes, self->cubin.length);
     uint64_t sum = hash_add(HASH_START, bytes->bytes, bytes->length);
@@ -41,9 +45,9 @@ bool compilation_decode(const text *bytes, compilation *self)
     *self = (compilation){.ok = head->ok,
                           .cached = head->cached,
                           .registers = head->registers,
-                          .shared_bytes = head->shared_bytes,
                           .spill_bytes = head->spill_bytes};
     TEXT_COPY(self->detail, head->detail);
+    memcpy(self->kernels, head->kernels, sizeof self->kernels);
     text_add(&self->cubin, cubin, length);
     return !self->cubin.failed;
 }

@@ -7,13 +7,20 @@
 #include "core/problem.h"
 #include "core/text.h"
 
+enum { COMPILATION_MAX_KERNELS = 16 };
+
+typedef struct kernel_usage {
+    char name[NAME_SIZE];
+    int shared_bytes; /* static only */
+} kernel_usage;
+
 typedef struct compilation {
     bool ok;
     bool cached;            /* it came from the cubin cache */
     char detail[LINE_SIZE]; /* the first error; if ok, a finding of ptxas's, or empty */
-    int registers;          /* each of these three is the most over the source's kernels */
-    int shared_bytes;       /* static only */
+    int registers;          /* each of these two is the most over the source's kernels */
     int spill_bytes;
+    kernel_usage kernels[COMPILATION_MAX_KERNELS]; /* the first few; unused ones have no name */
     text cubin;
 } compilation;
 

@@ -26,11 +26,26 @@ static void note_finding(compilation *result, const char *finding)
                  finding);
 }
 
-static void read_report(const char *line, compilation *result)
+/* A kernel's figures follow the line that names it. `*count` is how many have been named. */
+static void note_kernel(const char *line, compilation *result, size_t *count)
+{
+    const char *opening = strstr(line, "entry function '");
+    *count += opening != NULL;
+    if (*count == 0 || *count > COMPILATION_MAX_KERNELS)
+        return;
+    kernel_usage *kernel = &result->kernels[*count - 1];
+    if (opening) {
+        TEXT_COPY(kernel->name, strchr(opening, '\'') + 1);
+        kernel->name[strcspn(kernel->name, "'")] = '\0';
+    }
+    note_most(line, " bytes smem", &kernel->shared_bytes);
+}
+
+static void read_report(const char *line, compilation *result, size_t *kernels)
 {
     if (strstr(line, "ptxas")) { /* a warning may quote a line of source */
+        note_kernel(line, result, kernels);
         note_most(line, " registers", &result->registers);
-        note_most(line, " bytes smem", &result->shared_bytes);
         if (strstr(line, "setmaxnreg") && strstr(line, "ignored"))
             note_finding(result, "ptxas ignored setmaxnreg");
         if (strstr(line, "wgmma") && strstr(line, "serialized"))
@@ -47,10 +62,11 @@ static bool is_error(const char *line)
 
 void log_read(char *log, compilation *result)
 {
+    size_t kernels = 0;
     while (log) {
         const char *line = strsep(&log, "\n");
         if (result->ok) {
-            read_report(line, result);
+            read_report(line, result, &kernels);
         } else if (is_error(line)) {
             TEXT_COPY(result->detail, line);
             return;

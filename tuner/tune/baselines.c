@@ -38,7 +38,7 @@ autotune_status baselines_compile(baselines *self, job *work, autotune_error *er
                                rig->baseline_count, MAX_BASELINES);
     for (program *code = rig->baselines; code < rig->baselines + rig->baseline_count; code++) {
         variant which = {.family = "gpu"};
-        if (footprint_of(code->plan, rig->trials, work->order->on.sm_count).cublas)
+        if (footprint_of(code->plan, NULL, rig->trials, work->order->on.sm_count).cublas)
             TEXT_COPY(which.family, "cublas");
         contender *one = &self->gpu[self->gpu_count++];
         *one = contender_new(&which, code, PHASE_BASELINE);

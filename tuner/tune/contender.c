@@ -39,8 +39,7 @@ void contender_compiled(contender *self, compilation built, const trial *timed, 
     }
     self->result.registers = built.registers;
     self->result.spill_bytes = built.spill_bytes;
-    self->result.shared_bytes =
-        built.shared_bytes + footprint_of(self->code.plan, timed, sm_count).shared_bytes;
+    self->result.shared_bytes = footprint_of(self->code.plan, &built, timed, sm_count).shared_bytes;
 }
 
 worker_code contender_code(const contender *self)

@@ -4,6 +4,14 @@
 
 #include "core/plan.h"
 
+enum { TYPICAL_SM_COUNT = 128 };
+
+typedef struct survey {
+    plan *steps;
+    const compilation *built;
+    footprint seen;
+} survey;
+
 static autotune_status pass_clear(void *context, int64_t address, int64_t bytes,
                                   autotune_error *error)
 {
@@ -20,16 +28,20 @@ static autotune_status pass_map(void *context, const map_step *step, autotune_er
 static autotune_status note_launch(void *context, const launch_step *step, autotune_error *error)
 {
     (void)error;
-    footprint *seen = context;
-    if ((int)step->shared_bytes > seen->shared_bytes)
-        seen->shared_bytes = (int)step->shared_bytes;
+    survey *self = context;
+    int bytes = (int)step->shared_bytes;
+    for (size_t k = 0; self->built && k < COMPILATION_MAX_KERNELS; k++)
+        if (strcmp(self->built->kernels[k].name, plan_kernel_name(self->steps, step->kernel)) == 0)
+            bytes += self->built->kernels[k].shared_bytes;
+    if (bytes > self->seen.shared_bytes)
+        self->seen.shared_bytes = bytes;
     return AUTOTUNE_OK;
 }
 
 static autotune_status note_gemm(void *context, const gemm_step *step, autotune_error *error)
 {
     (void)step, (void)error;
-    ((footprint *)context)->cublas = true;
+    ((survey *)context)->seen.cublas = true;
     return AUTOTUNE_OK;
 }
 
@@ -37,7 +49,8 @@ static autotune_status note_gemm(void *context, const gemm_step *step, autotune_
 static plan_call imagine_call(const routine *run, const trial *timed, int sm_count)
 {
     const int64_t somewhere = INT64_C(1) << 32;
-    plan_call call = {.workspace = somewhere, .sm_count = sm_count > 0 ? sm_count : 1};
+    plan_call call = {.workspace = somewhere,
+                      .sm_count = sm_count > 0 ? sm_count : TYPICAL_SM_COUNT};
     for (size_t p = 0; p < routine_parameter_count(run); p++) {
         const plan_parameter *parameter = routine_parameter(run, p);
         call.arguments[p].integer = somewhere;
@@ -51,20 +64,20 @@ static plan_call imagine_call(const routine *run, const trial *timed, int sm_cou
     return call;
 }
 
-footprint footprint_of(const char *plan_text, const trial *timed, int sm_count)
+footprint footprint_of(const char *plan_text, const compilation *built, const trial *timed,
+                       int sm_count)
 {
-    footprint seen = {0};
-    plan *parsed = NULL;
+    survey self = {.built = built};
     autotune_error ignored;
-    if (plan_parse(plan_text, &parsed, &ignored) != AUTOTUNE_OK)
-        return seen;
-    const routine *run = plan_routine(parsed, "run");
+    if (plan_parse(plan_text, &self.steps, &ignored) != AUTOTUNE_OK)
+        return self.seen;
+    const routine *run = plan_routine(self.steps, "run");
     if (run) {
         plan_call call = imagine_call(run, timed, sm_count);
-        plan_sink sink = {pass_clear, pass_map, note_launch, note_gemm, &seen};
+        plan_sink sink = {pass_clear, pass_map, note_launch, note_gemm, &self};
         if (routine_run(run, &call, &sink, &ignored) != AUTOTUNE_OK)
-            seen = (footprint){0};
+            self.seen = (footprint){0};
     }
-    plan_free(parsed);
-    return seen;
+    plan_free(self.steps);
+    return self.seen;
 }

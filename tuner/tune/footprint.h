@@ -4,14 +4,17 @@
 
 #include <stdbool.h>
 
+#include "compile/compilation.h"
 #include "core/trial.h"
 
 typedef struct footprint {
-    int shared_bytes; /* dynamic, of its greediest launch */
+    int shared_bytes; /* static plus dynamic, of its greediest launch */
     bool cublas;
 } footprint;
 
-/* All zeros if the plan cannot be evaluated: the worker is the one to say why. */
-footprint footprint_of(const char *plan_text, const trial *timed, int sm_count);
+/* All zeros if the plan cannot be evaluated: the worker is the one to say why. `built` is NULL
+ * before the source is compiled, and `sm_count` 0 for a device known only by its architecture. */
+footprint footprint_of(const char *plan_text, const compilation *built, const trial *timed,
+                       int sm_count);
 
 #endif

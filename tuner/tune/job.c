@@ -52,7 +52,7 @@ autotune_status job_start_worker(job *self, autotune_error *error)
     TRY(worker_require_room(on, rig->trials, rig->trial_count, error));
     bool cublas = false;
     for (size_t i = 0; i < rig->baseline_count; i++)
-        cublas |= footprint_of(rig->baselines[i].plan, rig->trials, on->sm_count).cublas;
+        cublas |= footprint_of(rig->baselines[i].plan, NULL, rig->trials, on->sm_count).cublas;
     return worker_open(self->order->device_index, cublas, &self->gpu, error);
 }
 
