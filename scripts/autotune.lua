@@ -50,8 +50,9 @@ local words = require("words")
 ---@field holds fun(v: table): boolean
 
 ---@class Recipe how to make a program. `v` holds `problem`, `target`, parameters and derived values.
+---One that builds on another's kernel may set `problem` to that kernel's, and keep its own in `asked`.
 ---@field template string
----@field plan fun(run: Routine, v: table)
+---@field plan fun(run: Routine, v: table, add_routine: fun(name: string, arguments: Argument[]): Routine)
 ---@field method string|fun(v: table): string
 ---@field derive fun(v: table)? adds values that follow from the others
 

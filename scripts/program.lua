@@ -28,23 +28,37 @@ function programs.assemble(templates, routines, v, method)
   return { source = source, plan = plan, method = method, hash = hash }
 end
 
+---A routine that has checked those of the problem's sizes that it takes.
+---@param name string
+---@param arguments Argument[]
+---@param v table
+---@return Routine
+local function checked_routine(name, arguments, v)
+  local problem = v.asked or v.problem
+  local routine = Routine.new(name, arguments, v)
+  for _, size in ipairs(words.names(arguments)) do
+    if words.find(problem.op.fixed or {}, size) then
+      routine:require(("%s == %d"):format(size, problem[size]), "invalid")
+    elseif words.find(problems.sizes(problem.op), size) then
+      routine:require(("%s >= 0 && %s <= %d"):format(size, size, problems.limit(problem.op, size)), "invalid")
+    end
+  end
+  return routine
+end
+
 ---A kernel or a baseline, from values that `derive` has completed.
 ---@param recipe Recipe
 ---@param v table
 ---@return Program
 function programs.make(recipe, v)
-  local op = v.problem.op
-  local run = Routine.new("run", problems.arguments(v.problem), v)
-  for _, size in ipairs(problems.sizes(op)) do
-    if words.find(op.fixed or {}, size) then
-      run:require(("%s == %d"):format(size, v.problem[size]), "invalid")
-    else
-      run:require(("%s >= 0 && %s <= %d"):format(size, size, problems.limit(op, size)), "invalid")
-    end
+  local routines = {}
+  local function add_routine(name, arguments)
+    routines[#routines + 1] = checked_routine(name, arguments, v)
+    return routines[#routines]
   end
-  recipe.plan(run, v)
+  recipe.plan(add_routine("run", problems.arguments(v.asked or v.problem)), v, add_routine)
   local method = recipe.method
-  return programs.assemble({ recipe.template }, { run }, v, type(method) == "string" and method or method(v))
+  return programs.assemble({ recipe.template }, routines, v, type(method) == "string" and method or method(v))
 end
 
 return programs

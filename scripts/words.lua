@@ -38,6 +38,16 @@ function words.find(list, wanted)
   return nil
 end
 
+---@param ... any[]
+---@return any[] # the items of all the lists, in order
+function words.join(...)
+  local joined = {}
+  for _, list in ipairs({ ... }) do
+    table.move(list, 1, #list, #joined + 1, joined)
+  end
+  return joined
+end
+
 ---A table with the fields of all the given ones; later ones win.
 ---@param ... table
 ---@return table

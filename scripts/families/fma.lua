@@ -1,6 +1,7 @@
 -- Register tiles and fused multiply-adds: any GPU, any precision.
 local autotune = require("autotune")
 local operands = require("operands")
+local words = require("words")
 
 ---@param v table
 ---@param epilogue Epilogue
@@ -11,9 +12,9 @@ local function derive(v, epilogue)
   v.thread_n = v.tile_m * v.tile_n // (v.threads * v.thread_m)
   v.unroll = math.min(v.tile_d, 16)
   v.shared = v.stages * v.tile_d * ((v.tile_m + v.tile_n) * problem.real.size + 32)
-  local words = problem.real.size // 4
+  local width = problem.real.size // 4
   local fetched = (v.tile_m + v.tile_n) * v.tile_d * problem.input.size // (4 * v.threads)
-  v.registers = (v.thread_m * v.thread_n + v.thread_m + v.thread_n) * words + fetched + 24
+  v.registers = (v.thread_m * v.thread_n + v.thread_m + v.thread_n) * width + fetched + 24
   v.blocks = math.max(1, math.min(65536 // (v.threads * (v.registers + 8)), 1024 // v.threads, 4))
   v.chain = problem.d > 2048 and 1024 or 2048
   -- Roundings to nearest add up like a random walk; this is some eight standard deviations.
@@ -36,8 +37,10 @@ local constraints = {
 ---@param v table
 local function plan(run, v)
   v.epilogue.plan(run, v, { v.tile_m, v.tile_n }, function(overlap, ...)
-    run:launch({ kernel = "product", grid = "ceil_div(m, $tile_m) * ceil_div(n, $tile_n)", threads = v.threads,
-      shared = v.shared, overlap = overlap, arguments = { "pointer a", "pointer b", "pointer out", "int m", "int n", ... } })
+    local operand_arguments = { "pointer $x", "pointer $y", "int $rows", "int $columns" }
+    run:launch({ kernel = "product", grid = "ceil_div($rows, $tile_m) * ceil_div($columns, $tile_n)",
+      threads = v.threads, shared = v.shared, overlap = overlap,
+      arguments = words.join(operand_arguments, v.epilogue.reduces and {} or { "pointer out" }, { ... }) })
   end)
 end
 

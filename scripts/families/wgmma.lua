@@ -57,24 +57,31 @@ local function map_operand(run, v, side, rows, box_rows)
 end
 
 ---@param run Routine
+---@return string[] # the kernel's arguments for it
+local function map_result(run)
+  run:let("out_is_mapped", "n % 8 == 0 && out % 16 == 0")
+  run:map({ name = "out_map", when = "out_is_mapped", base = "out", element = 2, columns = "n", rows = "m",
+    pitch = "n * 2", box = { 64, 64 }, swizzle = 128 })
+  return { "pointer out", "map out_map", "int out_is_mapped" }
+end
+
+---@param run Routine
 ---@param v table
 local function plan(run, v)
   v.epilogue.plan(run, v, { v.tile_m * v.cluster, v.tile_n }, function(overlap, ...)
     local held = v.resident ~= "none"
     if not held then map_operand(run, v, "x", v.rows, v.tile_m) end
     map_operand(run, v, "y", v.columns, v.tile_n // v.cluster)
-    run:let("out_is_mapped", "n % 8 == 0 && out % 16 == 0")
-    run:map({ name = "out_map", when = "out_is_mapped", base = "out", element = 2, columns = "n", rows = "m",
-      pitch = "n * 2", box = { 64, 64 }, swizzle = 128 })
+    local result = v.epilogue.reduces and {} or map_result(run)
     run:let("clusters", "sm_count / $cluster")
     run:let("tile_rows", "ceil_div($rows, $tile_m * $cluster)")
-    run:let("tile_columns", "ceil_div($columns, $tile_n)")
+    run:let("tile_columns", v.epilogue.reduces and "$columns / $tile_n / span" or "ceil_div($columns, $tile_n)")
     -- Resident rows want long runs, but there must be enough jobs to keep every cluster busy.
     run:let("runs", held and "max(1, min(tile_columns, $waves * clusters / tile_rows))" or "tile_columns")
     run:launch({ kernel = "product", grid = "min(clusters, tile_rows * runs) * $cluster", threads = v.threads,
       shared = v.shared, cluster = v.cluster, overlap = overlap,
-      arguments = { held and "map y_map" or "map x_map", "map y_map", "map out_map", "int out_is_mapped", "int runs",
-        "pointer $x", "pointer out", "int $rows", "int $columns", ... } })
+      arguments = words.join({ held and "map y_map" or "map x_map", "map y_map", "int runs", "pointer $x", "int $rows",
+        "int $columns" }, result, { ... }) })
   end)
 end
 

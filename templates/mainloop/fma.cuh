@@ -18,7 +18,7 @@ struct Fragment {
 
 @include "load/slab.cuh"
 @if chain < problem.d then include "mainloop/chains.cuh" end
-@include "epilogue/store_direct.cuh"
+@if not epilogue.reduces then include "epilogue/store_direct.cuh" end
 @include(epilogue.template)
 template <int COUNT, int SPREAD> __device__ __forceinline__ void read_runs(Real (&to)[COUNT], const Real *from)
 {
@@ -47,7 +47,7 @@ __device__ __forceinline__ void multiply_slab(Fragment &sums, const Real *x_slab
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, ${blocks})
-product(const Input *x, const Input *y, Output *out, unsigned rows, unsigned columns EPILOGUE_PARAMETERS)
+product(const Input *x, const Input *y, unsigned rows, unsigned columns${epilogue.reduces and "" or ", Output *out"} EPILOGUE_PARAMETERS)
 {
     extern __shared__ __align__(16) unsigned char shared[];
     constexpr int X_SIZE = Slab<TILE_M>::SIZE, STAGE_SIZE = X_SIZE + Slab<TILE_N>::SIZE;
@@ -61,6 +61,9 @@ product(const Input *x, const Input *y, Output *out, unsigned rows, unsigned col
     ChainTotals chains;
 @end
 
+@if epilogue.reduces then
+    wait_for_last_kernel();
+@end
     // While one slab is multiplied, the next is on its way into registers.
     Slab<TILE_M> next_x(x, rows, tile.row * TILE_M);
     Slab<TILE_N> next_y(y, columns, tile.column * TILE_N);
@@ -86,9 +89,14 @@ product(const Input *x, const Input *y, Output *out, unsigned rows, unsigned col
     chains.add_to(sums);
 @end
 
-    wait_for_last_kernel();
     Epilogue epilogue{{rows, columns} EPILOGUE_ARGUMENTS};
+@if epilogue.reduces then
+    epilogue.begin(sums);
+    epilogue.finish(sums);
+@else
+    wait_for_last_kernel();
     DirectStore store{out, {rows, columns}};
     epilogue.begin(sums);
     epilogue.finish(sums, store);
+@end
 }

@@ -25,22 +25,32 @@ struct Ring {
 // cluster's blocks take adjacent rows, and so need the same tiles of y.
 struct Jobs {
     Extent grid; // rows of clusters by runs
-    unsigned columns;
+    Extent result;
+@if epilogue.reduces then
+    unsigned span = 1; // adjacent tiles that stay together, and count as one above: a power of two
+@else
+    static constexpr unsigned span = 1;
+@end
 
     __device__ Jobs(Extent result, unsigned runs)
-        : grid{(result.rows + CLUSTER * TILE_M - 1) / (CLUSTER * TILE_M), runs}, columns(result.columns)
+        : grid{(result.rows + CLUSTER * TILE_M - 1) / (CLUSTER * TILE_M), runs}, result(result)
     {
     }
 
     __device__ unsigned first() const { return blockIdx.x / CLUSTER; }
     __device__ unsigned after(unsigned job) const { return job + gridDim.x / CLUSTER; }
     __device__ bool has(unsigned job) const { return job < grid.rows * grid.columns; }
-    __device__ unsigned stride() const { return grid.columns * TILE_N; }
+
+    __device__ unsigned column_after(unsigned column) const
+    {
+        bool ends_span = ((column / TILE_N + 1) & (span - 1)) == 0;
+        return column + (ends_span ? (grid.columns - 1) * span + 1 : 1) * TILE_N;
+    }
 
     __device__ Place start(unsigned job) const
     {
         Place at = place_in_grid(job, grid);
-        return {(at.row * CLUSTER + blockIdx.x % CLUSTER) * TILE_M, at.column * TILE_N};
+        return {(at.row * CLUSTER + blockIdx.x % CLUSTER) * TILE_M, at.column * span * TILE_N};
     }
 };
 
@@ -49,7 +59,7 @@ __device__ __forceinline__ void produce(Ring ring, const Jobs &jobs, const Tenso
 {
     unsigned part = blockIdx.x % CLUSTER * (TILE_N / CLUSTER);
     for (unsigned job = jobs.first(); jobs.has(job); job = jobs.after(job))
-        for (Place tile = jobs.start(job); tile.column < jobs.columns; tile.column += jobs.stride())
+        for (Place tile = jobs.start(job); tile.column < jobs.result.columns; tile.column = jobs.column_after(tile.column))
 #pragma unroll 1
             for (int slab = 0; slab < SLABS; slab++, ring.advance()) {
                 barrier_wait(ring.empty(), ring.parity ^ 1);

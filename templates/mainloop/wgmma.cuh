@@ -30,7 +30,8 @@ struct Fragment {
 @include "mainloop/ring.cuh"
 @if held then include "load/resident.cuh" end
 @if chained then include "mainloop/chains.cuh" end
-@include "epilogue/store_staged.cuh"
+@local stores = not epilogue.reduces
+@if stores then include "epilogue/store_staged.cuh" end
 @include(epilogue.template)
 struct Consumer {
     Ring ring;
@@ -122,7 +123,7 @@ struct Consumer {
     }
 };
 
-__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const Input *x, Epilogue &epilogue, StagedStore &store)
+__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const Input *x, Epilogue &epilogue${stores and ", StagedStore &store" or ""})
 {
     Place within{self.index % SHARERS * BANDS * 64 + threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4, threadIdx.x % 4 * 2};
 @if turns then
@@ -135,45 +136,57 @@ __device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const 
     for (unsigned job = jobs.first(); jobs.has(job); job = jobs.after(job)) {
         Place tile = jobs.start(job);
         self.sums.first.row = tile.row + within.row;
+@if epilogue.reduces then
+        wait_for_last_kernel();
+@end
 @if held then
-        self.x.load(x, store.result.rows, self.sums);
+        self.x.load(x, jobs.result.rows, self.sums);
 @  if pack.norms then
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++)
             epilogue.row_norms[r] = usable_norm(self.x.squared_norm(r));
 @  end
 @end
+@if stores then
         wait_for_last_kernel();
-        for (; tile.column < jobs.columns; tile.column += jobs.stride()) {
+@end
+        for (; tile.column < jobs.result.columns; tile.column = jobs.column_after(tile.column)) {
 @if schedule == "alternate" then
             if (tiles_seen++ % CONSUMERS != self.index) {
                 self.ring.advance<SLABS>();
                 continue;
             }
 @elseif held then
-            bool next_to_last = jobs.columns - tile.column - 1 - jobs.stride() < jobs.stride();
+            unsigned next = jobs.column_after(tile.column);
+            bool next_to_last = next < jobs.result.columns && jobs.column_after(next) >= jobs.result.columns;
             if (next_to_last && jobs.has(jobs.after(job)))
-                Resident::prefetch(x, store.result.rows, jobs.start(jobs.after(job)).row + within.row);
+                Resident::prefetch(x, jobs.result.rows, jobs.start(jobs.after(job)).row + within.row);
 @end
             self.sums.first.column = tile.column + within.column;
             epilogue.begin(self.sums);
             self.multiply_tile();
-            epilogue.finish(self.sums, store);
+            epilogue.finish(self.sums${stores and ", store" or ""});
         }
     }
+@if stores then
     store.drain();
+@end
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
-product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorMap y_map,
-        const __grid_constant__ TensorMap out_map, int out_is_mapped, unsigned runs,
-        const Input *x, Output *out, unsigned rows, unsigned columns EPILOGUE_PARAMETERS)
+product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorMap y_map, unsigned runs,
+@if stores then
+        const Input *x, unsigned rows, unsigned columns,
+        Output *out, const __grid_constant__ TensorMap out_map, int out_is_mapped EPILOGUE_PARAMETERS)
+@else
+        const Input *x, unsigned rows, unsigned columns EPILOGUE_PARAMETERS)
+@end
 {
     // The stages, then the consumers' staging buffers, then the barriers. The swizzle is a function
     // of the address, and repeats every 1024 bytes.
     extern __shared__ __align__(1024) unsigned char shared[];
     unsigned char *staging = shared + STAGES * STAGE_BYTES;
-    Ring ring{shared_address(shared), shared_address(staging + CONSUMERS * StagedStore::BYTES)};
+    Ring ring{shared_address(shared), shared_address(staging${stores and " + CONSUMERS * StagedStore::BYTES" or ""})};
     if (threadIdx.x < STAGES) {
         barrier_init(ring.barriers + threadIdx.x * 16, 1);
         barrier_init(ring.barriers + threadIdx.x * 16 + 8, 4 * SHARERS * CLUSTER);
@@ -181,6 +194,9 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
     cluster_sync();
 
     Jobs jobs({rows, columns}, runs);
+@if epilogue.reduces then
+    jobs.span = span;
+@end
     int warpgroup = __shfl_sync(~0u, threadIdx.x / 128, 0); // tells the compiler that it is uniform
     if (warpgroup == CONSUMERS) {
 @if consumers > 1 then
@@ -201,8 +217,12 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
 @end
         Consumer consumer{ring, warpgroup};
         Epilogue epilogue{{rows, columns} EPILOGUE_ARGUMENTS};
+@if stores then
         StagedStore store{out, {rows, columns}, out_map, out_is_mapped != 0, staging + warpgroup * StagedStore::BYTES, 4 + warpgroup};
         consume(consumer, jobs, x, epilogue, store);
+@else
+        consume(consumer, jobs, x, epilogue);
+@end
 @if cluster > 1 then
         __syncwarp();
         cluster_sync();
