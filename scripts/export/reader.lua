@@ -56,6 +56,7 @@ function reader.read(text)
       open[#open + 1] = step.steps and step
     end
   end
+  if #open > 1 then reader.refuse("a block has no end") end
   return routines
 end
 

@@ -1,0 +1,89 @@
+"""Exports build with plain nvcc, link with each other, and ask the right things of CUDA."""
+
+import csv
+import io
+import shlex
+import subprocess
+import unittest
+from pathlib import Path
+
+from export import HERE, NVCC, SCALE, ExportTest, stated
+
+ARCHITECTURES = ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90a", "sm_100", "sm_120"]
+STRICT = ["-Xcompiler", "-Wall,-Wextra"]
+
+CALLER = """
+#include <stdio.h>
+#include "first.h"
+#include "first.h"
+#include "second.h"
+int main(void) { return printf("%zu %zu", first_workspace(4097), second_workspace(1 << 20)) < 0; }
+"""
+
+
+@unittest.skipUnless(NVCC, "needs nvcc")
+class BuildingTest(ExportTest):
+    def build(self, source, *flags):
+        """Builds it as its own comment says to."""
+        return self.quietly(NVCC, *shlex.split(stated(source, "Build with"))[1:], *STRICT, *flags)
+
+    def test_every_family_builds_for_every_architecture_that_it_claims(self):
+        known = self.quietly(NVCC, "--list-gpu-code").split()
+        for architecture in ARCHITECTURES:
+            problem = ["--op", "euclid", "--fp16", "--arch", architecture]
+            space = self.autotune("show", *problem, "--space", "--format", "csv").stdout
+            families = sorted({row["family"] for row in csv.DictReader(io.StringIO(space))})
+            self.assertIn("fma", families)
+            for family in families:
+                with self.subTest(architecture=architecture, family=family):
+                    if architecture.rstrip("a") not in known:
+                        self.skipTest("this nvcc is older than the architecture")
+                    self.build(self.export(*problem, "--family", family))
+
+    def test_the_checking_program_builds_and_needs_no_driver_library(self):
+        source = self.export("--op", "dot", "--bf16", "--arch", "sm_90a")
+        command, run = stated(source, "Check and time").split(" && ")
+        self.quietly(NVCC, *shlex.split(command)[1:], *STRICT)
+        self.assertNotIn("libcuda.so", self.quietly("readelf", "--dynamic", run))
+
+    def test_hoppers_kernels_name_the_flag_that_they_need(self):
+        source = self.export("--op", "dot", "--fp16", "--arch", "sm_90a", "--family", "wgmma")
+        done = subprocess.run([NVCC, "-E", "-arch=sm_90", source], capture_output=True, check=False)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn(b"Build with -gencode arch=compute_90a,code=sm_90a", done.stderr)
+
+    def test_two_exports_link_into_one_c_program(self):
+        for name in ("first", "second"):
+            self.build(self.export(*SCALE, "--arch", "sm_75", name=name))
+        self.write("caller.c", CALLER)
+        include = Path(NVCC).resolve().parents[1] / "include"
+        self.quietly("cc", "-std=c99", "-pedantic", "-Wall", "-isystem", include, "-c", "caller.c")
+        self.quietly(NVCC, "-arch=sm_75", "caller.o", "first.o", "second.o", "-o", "both")
+        self.assertEqual(self.quietly("./both"), "512 2304")
+
+    def test_maps_clusters_and_overlap_reach_the_runtime(self):
+        self.export(*SCALE, "--family", "hopper", "--arch", "sm_90a")
+        self.quietly(NVCC, "-std=c++17", "-arch=sm_90", "-w", "-I.", HERE / "recorder.cu")
+        allow = "allow 199936"
+        launch = "launch grid=22,3 block=128 shared=100000 stream=5 cluster=2,1,1 overlap=1"
+        expected = {
+            (90, 4096, 8): [
+                "map rank=2 base=4096 8x3 pitch=32 box=16x2 uint32=1 swizzle64=1",
+                allow,
+                f"{launch} map=77 int=8000",
+                "fill 32 with 0 stream=5",
+                "cudaSuccess",
+            ],
+            (90, 4096, 7): [
+                allow,
+                f"{launch} map=0 int=7000",
+                "fill 28 with 0 stream=5",
+                "cudaSuccess",
+            ],
+            (90, 4096, 3_000_001): ["cudaErrorInvalidValue"],  # n * 1000 does not fit an int
+            (90, 4096, -1): ["cudaErrorInvalidValue"],
+            (89, 4096, 8): ["cudaErrorNoKernelImageForDevice"],
+        }
+        for arguments, lines in expected.items():
+            with self.subTest(arguments):
+                self.assertEqual(self.quietly("./a.out", *arguments).splitlines(), lines)
