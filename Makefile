@@ -1,9 +1,10 @@
-# make          build build/autotune, first fetching what the system lacks into .deps/
-# make run      tune the Euclidean distance kernel in fp16
-# make test     run the tests; ONLY=store runs those in tests/store/
-# make lint     check format, folder order and static analysis; FILES=... narrows it
-# make format   rewrite the sources in the project's format
-# make clean    remove build/
+# make            build build/autotune, first fetching what the system lacks into .deps/
+# make run        tune the Euclidean distance kernel in fp16
+# make test       run the tests; ONLY=store runs those in tests/store/
+# make lint       check format, folder order and static analysis; FILES=... narrows it
+# make format     rewrite the sources in the project's format
+# make generated  export the kernels in generated/ again, from the shipped results
+# make clean      remove build/
 # docs/building.md has the details.
 
 DEPS ?= .deps
@@ -13,7 +14,7 @@ MAKEFLAGS += --no-builtin-rules
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all run test clean FORCE
+.PHONY: all run generated test clean FORCE
 
 TOOLS := scripts/tools
 TOOL := $(TOOLS)/tool.sh
@@ -59,6 +60,9 @@ all: build/libautotune.a $(firstword $(PROGRAMS))
 
 run: build/autotune
 	build/autotune --op euclid --fp16
+
+generated: build/autotune
+	$(TOOLS)/regenerate.sh $< generated
 
 clean:
 	rm -rf build

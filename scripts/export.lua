@@ -10,6 +10,8 @@ local routines = require("export.routines")
 local trials = require("trials")
 local words = require("words")
 
+---@alias Code { source: string, plan: string, method: string }
+
 ---@class Printed a program as C++
 ---@field source string its kernels
 ---@field routines PrintedRoutine[]
@@ -33,7 +35,7 @@ local function contained(source)
   return table.concat(lines, "\n")
 end
 
----@param code Program
+---@param code Code
 ---@param namespace string where its kernels will be
 ---@param sizes string[] the problem's
 ---@return Printed
@@ -47,7 +49,7 @@ end
 
 ---@param problem Problem
 ---@param target Target
----@param code Program
+---@param code Code
 ---@param facts table<string, string> as generate_export lists them
 ---@return string[] # name, source, header
 return function(problem, target, code, facts)

@@ -43,7 +43,9 @@ local LIBRARY = set_of([[
 ---@param name string
 ---@return boolean # whether the language or a header may have given it a meaning
 local function is_taken(name)
-  return LANGUAGE[name] or name:find("^cuda%u") or name:find("^CU") or name:find("^M_%u") or name:find("^%u+%d*_M[AI][XN]$")
+  local found = LANGUAGE[name] or name:find("^cuda%u") or name:find("^CU") or name:find("^M_%u")
+    or name:find("^%u+%d*_M[AI][XN]$")
+  return found ~= nil
 end
 
 ---How C++ spells one of a plan's names.

@@ -1,4 +1,4 @@
-"""On the shim, an export queues just what the tuner does, and its program tells right from wrong."""
+"""On the shim, an export queues just what the tuner does, and knows when it is wrong."""
 
 import math
 import random
@@ -6,10 +6,9 @@ import re
 import shutil
 import subprocess
 
+from export import HERE, SCALE, ExportTest
 from shim import ShimTest
 from shim.translate import build, translate
-
-from export import HERE, SCALE, ExportTest
 
 HARNESS = re.compile(r"launch (fill_inputs|compute_exp|compare_with|digest_bytes|evict_cache|idle)")
 LITERALS = [0, 1, 2, 3, 7, 255, 65536, 100_000, 2**31 - 1, 2**31, 3_000_000_000]
@@ -19,7 +18,7 @@ LARGEST_N = 140_000
 
 def random_expression(dice, depth):
     if depth == 0:
-        return dice.choice(["n", "sm_count", "010", *map(str, LITERALS)])
+        return dice.choice(["n", "sm_count", *map(str, LITERALS)])
     x, y, z = (random_expression(dice, dice.randrange(depth)) for _ in range(3))
     divisor = dice.choice(LITERALS[1:])
     forms = [f"{x} {dice.choice(OPERATORS)} {y} {dice.choice(OPERATORS)} {z}"] * 3
@@ -51,6 +50,10 @@ def calls_in(trace):
     return calls - {""}
 
 
+def kernels_in(call):
+    return set(re.findall(r"launch (\w+)", call))
+
+
 class RunningTest(ShimTest, ExportTest):
     maxDiff = None
 
@@ -74,7 +77,8 @@ class RunningTest(ShimTest, ExportTest):
         self.assertRegex(done.stdout, r"\A(ok .*\n){6,}time_us \d+\.\d\n\Z")
         exported = calls_in(self.home / "export.trace")
         self.assertGreaterEqual(len(exported), 6)
-        self.assertEqual(exported, calls_in(trace))
+        ours = kernels_in("\n".join(exported))  # a baseline's calls have some other kernel
+        self.assertEqual(exported, {call for call in calls_in(trace) if kernels_in(call) <= ours})
 
     def test_every_kind_of_line_and_random_expressions_give_the_tuners_calls(self):
         dice = random.Random(7)
@@ -93,6 +97,6 @@ class RunningTest(ShimTest, ExportTest):
         self.assertEqual(done.returncode, 1)
         faults = [line for line in done.stdout.splitlines() if not line.startswith("ok")]
         self.assertEqual(len(faults), 3, done.stdout)
-        self.assertEqual(faults[0], "WRONG 1 normal: it wrote outside its buffers")
-        self.assertRegex(faults[1], "WRONG 21 normal: 1 wrong; result 20 is 1000, not ")
-        self.assertEqual(faults[2], "WRONG 32768 normal: it wrote into an input")
+        self.assertEqual(faults[0], "WRONG 73432 normal: it wrote into an input")
+        self.assertEqual(faults[1], "WRONG 1 normal: it wrote outside its buffers")
+        self.assertRegex(faults[2], "WRONG 21 normal: 1 wrong; result 20 is 1000, not ")

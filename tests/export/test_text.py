@@ -3,9 +3,8 @@
 import shlex
 import shutil
 
-from support import ROOT
-
 from export import SCALE, ExportTest, stated
+from support import ROOT
 
 PROBLEM = ["--op", "euclid", "--fp16", "--shape", "70x80x24", "--arch", "sm_86"]
 

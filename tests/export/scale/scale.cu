@@ -5,7 +5,7 @@ struct alignas(64) TensorMap {
     unsigned char bytes[128];
 };
 
-extern "C" __global__ void run(float *x, float *subject, long long first, long long end, float factor)
+extern "C" __global__ void queue(float *x, float *subject, long long first, long long end, float factor)
 {
     for (long long i = first + threadIdx.x; i < end; i += STEP)
         subject[i] = x[i] * factor;
@@ -15,7 +15,7 @@ extern "C" __global__ void run(float *x, float *subject, long long first, long l
         subject[1] = 0;
     if (end == 21)
         subject[20] = 1000;
-    if (end == 32768 && threadIdx.x == 0)
+    if (end == 73432 && threadIdx.x == 0)
         x[0] += 1;
 @end
 }

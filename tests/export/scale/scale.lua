@@ -13,7 +13,7 @@ local function plain(run)
   run:clear("launch", 0)
   run:times("min", "new", function()
     run:let("min", "min * 4096")
-    run:launch({ kernel = "run", grid = 1, threads = 64, shared = "50000 + min % 7",
+    run:launch({ kernel = "queue", grid = 1, threads = 64, shared = "50000 + min % 7",
       arguments = { "pointer stream", "pointer out", "long min", "long min(n, min + 4096)", "real queue" } })
   end)
   run:when("n > 1 || n < 0 && !n", function()
