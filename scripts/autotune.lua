@@ -37,6 +37,7 @@ local words = require("words")
 ---@field reference string the template that says what is right
 ---@field judge Judge? how the reference is applied; by default element by element
 ---@field hard string[]? the kinds of data that finalists must also get right
+---@field long_shape integer[]? a shape that kernels are also checked at, if small ones leave paths untried
 ---@field families Family[] the most promising first
 ---@field baselines (fun(problem: Problem, target: Target): Recipe[])?
 ---@field cpu string? which CPU baseline applies
@@ -70,7 +71,7 @@ local OP_FIELDS = {
   default_k = "number?", fixed = "table?", dtypes = "table?", maths = "table?", widens = "boolean?",
   options = "table?", buffers = "function", scalars = "function?", operations = "function",
   unit = "function?", reference = "string", judge = "table?", hard = "table?", families = "table",
-  baselines = "function?", cpu = "string?",
+  baselines = "function?", cpu = "string?", long_shape = "table?",
 }
 
 local FAMILY_FIELDS = {

@@ -77,11 +77,14 @@ function trials.list(problem, data)
   for _, shape in ipairs(RAGGED) do
     add(shape, "ragged", "normal")
   end
+  local long = problem.op.long_shape
+  if long then add(long, "ragged", "normal") end
   for _, shape in ipairs(EDGES) do
     add(shape, "hard", "normal")
   end
   for _, kind in ipairs(problem.op.hard or {}) do
     add(HARD, "hard", kind)
+    if long then add(long, "hard", kind) end
   end
   return list
 end

@@ -1,10 +1,4 @@
-// What a reference says of one result.
-struct Expected {
-    double value;
-    double allowed; // the largest absolute error that is right
-    double scale;   // what the reported error is relative to
-};
-
+@include "harness/expected.cuh"
 @include(problem.op.reference)
 
 // One result in every `stride` is worked out. Where it lies varies, so that no tile shape can
@@ -23,15 +17,6 @@ extern "C" __global__ void compute_expected(CALL_PARAMETERS, long long stride, E
         long long index = sampled(sample, stride, results);
         expected[sample] = expect(Call{CALL_ARGUMENTS}, index / columns, index % columns);
     }
-}
-
-__device__ inline bool is_right(double got, Expected truth)
-{
-    if (truth.value != truth.value || fabs(truth.value) == infinity())
-        return got == truth.value || (got != got && truth.value != truth.value);
-    if (fabs(got) == infinity()) // right only if the result may be too large, on that side
-        return (got > 0 ? truth.value : -truth.value) + truth.allowed > LARGEST;
-    return fabs(got - truth.value) <= truth.allowed;
 }
 
 extern "C" __global__ void compare_with_expected(CALL_PARAMETERS, long long stride, const Expected *expected,

@@ -24,13 +24,15 @@ template <class Key, int BITS> struct Bracket {
         shift = max(0, 64 - __clzll(span) - BITS);
     }
 
-    __device__ void count(Entry<Key> entry, unsigned *bins) const
+    // Returns whether the entry is inside.
+    __device__ bool count(Entry<Key> entry, unsigned *bins) const
     {
         Key above = has_one_key() ? entry.index - low.index : entry.key - low.key;
         bool inside = has_one_key() ? entry.key == low.key && above <= high.index - low.index
                                     : above <= high.key - low.key;
         if (inside)
             atomicAdd(&bins[above >> shift], 1u);
+        return inside;
     }
 
     template <class Word> __device__ void keep_bin(Word &from, Word &to, int bin) const

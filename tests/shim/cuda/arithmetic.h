@@ -101,6 +101,14 @@ inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
 inline unsigned __umulhi(unsigned x, unsigned y) { return unsigned(1ull * x * y >> 32); }
 
+inline unsigned __brev(unsigned x)
+{
+    unsigned reversed = 0;
+    for (int i = 0; i < 32; i++)
+        reversed |= (x >> i & 1) << (31 - i);
+    return reversed;
+}
+
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift)
 {
     return unsigned((1ull * high << 32 | low) >> shift % 32);

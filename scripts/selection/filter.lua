@@ -1,0 +1,69 @@
+-- Selection in one read of the matrix (templates/select/filter.cuh), for a k that fits in shared memory.
+local rows = require("selection.rows")
+
+local MOST_LISTS = 4096 -- more blocks than any GPU runs at once
+local LISTS_A_GROUP = 32
+local MERGED_AT_ONCE = 8192 -- entries; more are merged in two steps
+local POOL_OVERHEAD = 1152 -- bytes beside the entries
+
+---@type Method
+local filter = { template = "select/filter.cuh" }
+
+---@param least integer
+---@return integer
+local function power_of_two(least)
+  return least <= 1 and 1 or 2 * power_of_two((least + 1) // 2)
+end
+
+function filter.defaults(selection, columns)
+  local vectors = columns * selection.dtype.size // 16
+  local threads = math.max(32, math.min(256, power_of_two(math.max(vectors // 16, selection.k // 4))))
+  return {
+    threads = threads,
+    loads = math.min(4, power_of_two(vectors // threads)),
+    stages = 1,
+    blocks = math.min(16, 1024 // threads),
+    capacity = power_of_two(math.max(4 * threads, (selection.k <= 1024 and 4 or 2) * selection.k)),
+  }
+end
+
+function filter.derive(v, selection, settings)
+  local own = rows.derive(selection, settings)
+  own.stages, own.blocks, own.capacity = settings.stages, settings.blocks, settings.capacity
+  own.shared = own.capacity * own.entry_bytes + POOL_OVERHEAD
+  own.shortest_slice = math.max(2 * own.threads * own.share, 16 * own.k)
+  v.selection = own
+end
+
+function filter.reserve(run, v, most_rows, most_columns)
+  local own = v.selection
+  local list_bytes = own.k * own.entry_bytes
+  run:size("top_most_lists", ("min((%s) * ((%s) / %d), %d)"):format(most_rows, most_columns, own.shortest_slice, MOST_LISTS))
+  run:reserve("top_lists", "top_most_lists * " .. list_bytes)
+  run:reserve("top_merged", "top_most_lists / 2 * " .. list_bytes)
+end
+
+function filter.plan(run, v, matrix)
+  local own = v.selection
+  local function launch(kernel, blocks_a_row, ...)
+    run:launch({ kernel = kernel, grid = "top_rows * " .. blocks_a_row, threads = own.threads, shared = own.shared,
+      overlap = kernel == "merge_lists" and v.target.capability >= 90,
+      arguments = { "pointer top_address", "long top_pitch", "int top_columns", "int k", "pointer top_values",
+        "pointer top_indices", ... } })
+  end
+  rows.with(run, matrix, function()
+    -- Rows are split until their slices fill the GPU once.
+    run:let("slices", ("max(1, min(min(%d * sm_count, %d) / top_rows, top_columns / %d))")
+      :format(own.blocks, MOST_LISTS, own.shortest_slice))
+    launch("filter_slices", "slices", "int slices", "pointer top_lists")
+    run:let("groups", ("slices * k <= %d ? 1 : ceil_div(slices, %d)"):format(MERGED_AT_ONCE, LISTS_A_GROUP))
+    run:when("slices > 1", function()
+      launch("merge_lists", "groups", "pointer top_lists", "int slices", "int groups", "pointer top_merged")
+    end)
+    run:when("groups > 1", function()
+      launch("merge_lists", 1, "pointer top_merged", "int groups", "int 1", "pointer 0")
+    end)
+  end)
+end
+
+return filter

@@ -1,0 +1,16 @@
+// What a reference says of one result.
+struct Expected {
+    double value;
+    double allowed; // the largest absolute error that is right
+    double scale;   // what the reported error is relative to
+};
+
+__device__ inline bool is_right(double got, Expected truth)
+{
+    if (truth.value != truth.value || fabs(truth.value) == infinity())
+        return got == truth.value || (got != got && truth.value != truth.value);
+    if (fabs(got) == infinity()) // right only if the result may be too large, on that side
+        return (got > 0 ? truth.value : -truth.value) + truth.allowed > LARGEST;
+    return fabs(got - truth.value) <= truth.allowed;
+}
+

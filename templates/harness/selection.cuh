@@ -1,0 +1,95 @@
+@include "harness/expected.cuh"
+@include(problem.op.reference)
+// Judges each row's k best columns without selecting any itself: they are right if they are
+// distinct, rightly scored and in order, and no other column beats the last of them.
+//
+// The reference gives `Expected score(call, row, column)`, and `bool are_twins(call, column, other)`,
+// which says whether two columns whose true scores are equal must also be given equal scores.
+
+// One row in every `stride` is scored. The last row is always one of them.
+__device__ inline long long sampled_row(long long sample, long long stride, long long m)
+{
+    return (sample + 1) * stride >= m ? m - 1 : sample * stride + (long long)(scramble(sample) % stride);
+}
+
+@if keeps_scores then
+extern "C" __global__ void compute_scores(CALL_PARAMETERS, long long stride, Expected *scores)
+{
+    for (long long i = thread_in_grid(); i / n * stride < m; i += threads_in_grid())
+        scores[i] = score(Call{CALL_ARGUMENTS}, sampled_row(i / n, stride, m), i % n);
+}
+
+@end
+__device__ inline Expected true_score(const Call &call, const Expected *scores, long long stride, long long row,
+                                      long long column)
+{
+    return ${keeps_scores and "scores[row / stride * call.n + column]" or "score(call, row, column)"};
+}
+
+__device__ inline bool beats(double x, double y) { return x ${largest and ">" or "<"} y || (x == x && y != y); }
+__device__ inline bool ties(double x, double y) { return x == y || (x != x && y != y); }
+
+// Whether a place holds what it may, going by the results alone.
+__device__ inline bool is_well_placed(const Call &call, long long at)
+{
+    long long place = at % call.k, column = call.indices[at];
+    double got = read(call.${result.name}[at]);
+    if (place >= call.n)
+        return column == -1 && got != got;
+    if (column < 0 || column >= call.n)
+        return false;
+    if (place == 0)
+        return true;
+    double previous = read(call.${result.name}[at - 1]);
+    return beats(previous, got) || (ties(previous, got) && call.indices[at - 1] < column);
+}
+
+// Also sets a bit in `chosen` for each column that a sampled row lists.
+extern "C" __global__ void judge_chosen(CALL_PARAMETERS, long long stride, const Expected *scores, unsigned *chosen,
+                                        Verdict *verdict)
+{
+    Call call{CALL_ARGUMENTS};
+    double worst = 0;
+    for (long long at = thread_in_grid(); at < m * k; at += threads_in_grid()) {
+        long long row = at / k, column = indices[at];
+        double got = read(${result.name}[at]);
+        if (!is_well_placed(call, at)) {
+            verdict->note_wrong(at, got, not_a_number());
+        } else if (column >= 0 && row == sampled_row(row / stride, stride, m)) {
+            Expected truth = true_score(call, scores, stride, row, column);
+            long long bit = row / stride * n + column;
+            bool repeated = atomicOr(&chosen[bit / 32], 1u << bit % 32) >> bit % 32 & 1;
+@if verbatim then
+            bool right = is_right(got, truth) && (got != 0 || 1 / got == 1 / truth.value); // even a zero's sign
+@else
+            bool right = is_right(got, truth);
+@end
+            if (repeated || !right)
+                verdict->note_wrong(at, got, truth.value);
+            double error = fabs(got - truth.value) / truth.scale;
+            if (error > worst && error < infinity())
+                worst = error;
+        }
+    }
+    verdict->note_error(worst);
+}
+
+extern "C" __global__ void judge_left_out(CALL_PARAMETERS, long long stride, const Expected *scores,
+                                          const unsigned *chosen, Verdict *verdict)
+{
+    Call call{CALL_ARGUMENTS};
+    for (long long bit = thread_in_grid(); bit / n * stride < m; bit += threads_in_grid()) {
+        long long row = sampled_row(bit / n, stride, m), column = bit % n, at = row * k + min(k, n) - 1;
+        long long last = indices[at];
+        if (chosen[bit / 32] >> bit % 32 & 1 || last < 0 || last >= n)
+            continue;
+        Expected truth = true_score(call, scores, stride, row, column);
+        double got = read(${result.name}[at]);
+        double at_worst = fabs(truth.value) < infinity() ? truth.value ${largest and "-" or "+"} truth.allowed : truth.value;
+        bool overflowed = fabs(got) == infinity() && is_right(got, truth); // then they tie
+        bool earlier_twin = column < last && ties(truth.value, true_score(call, scores, stride, row, last).value) &&
+                            are_twins(call, column, last);
+        if ((beats(at_worst, got) && !overflowed) || earlier_twin)
+            verdict->note_wrong(at, got, truth.value);
+    }
+}
