@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 namespace caller {
 
@@ -16,7 +17,7 @@ constexpr size_t guard_bytes = 0; // AddressSanitizer does better, as it sees re
 #else
 constexpr size_t guard_bytes = 4096;
 #endif
-constexpr int poison = 0xff, max_arguments = 16;
+constexpr int poison = 0xff, max_arguments = 16, patience_seconds = 15;
 
 struct request {
     size_t bytes;
@@ -154,7 +155,9 @@ int main()
     using namespace caller;
     for (int64_t junk; fread(&junk, sizeof junk, 1, stdin) == 1; buffer_count = size_count = 0) {
         int64_t status = call(subject, int(junk));
+        alarm(patience_seconds); // ends a kernel that hangs on a GPU
         check(cudaDeviceSynchronize());
+        alarm(0);
         fwrite(&status, sizeof status, 1, stdout);
         for (int i = 0; i < buffer_count; i++)
             finish_buffer(buffers[i]);

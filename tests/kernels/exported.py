@@ -6,6 +6,7 @@ import contextlib
 import functools
 import os
 import shutil
+import signal
 import struct
 import subprocess
 import tempfile
@@ -81,9 +82,15 @@ class Kernel:
     def __init__(self, process: subprocess.Popen[bytes]) -> None:
         self.process = process
 
+    def ending(self) -> str:
+        """Waits for the process to end, and says how it did."""
+        complaint = self.process.communicate()[1].decode()
+        hung = self.process.returncode == -signal.SIGALRM
+        return "the kernel hung" if hung else f"exit status {self.process.returncode}\n{complaint}"
+
     def receive(self, size: int) -> bytes:
         data = self.process.stdout.read(size)
-        assert len(data) == size, self.process.stderr.read().decode()
+        assert len(data) == size, self.ending()
         return data
 
     def call(self, *arguments: Buffer | int | float, junk: int = 0xFF) -> list[bytes]:
@@ -109,6 +116,7 @@ def exported(flags: list[str]) -> Iterator[Kernel]:
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen([build_caller(flags, Path(folder))], env=environment, **pipes) as process,
     ):
-        yield Kernel(process)
-        complaint = process.communicate()[1].decode()
-        assert process.returncode == 0, complaint
+        kernel = Kernel(process)
+        yield kernel
+        ending = kernel.ending()
+        assert process.returncode == 0, ending

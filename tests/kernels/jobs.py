@@ -8,7 +8,7 @@ import os
 import unittest
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from random import Random
 from typing import ClassVar, Protocol
 
@@ -63,7 +63,7 @@ class Check(Protocol):
 @dataclass
 class Job:
     subject: Subject
-    checks: list[Check] = field(default_factory=list)
+    checks: list[Check]
 
     def run(self) -> None:
         flags = self.subject.flags()
@@ -83,8 +83,12 @@ def jobs(plan: Callable[..., Iterable[Job]]) -> Callable[..., None]:
         futures = self.started[plan.__name__]
         if not futures:
             self.skipTest("nothing here applies to this family on this machine")
-        failures = [repr(error) for future in futures if (error := future.exception())]
-        self.assertFalse(len(failures), "\n\n".join(failures).replace("\\n", "\n"))
+        failures = [
+            f"{type(error).__name__}: {error}"
+            for future in futures
+            if (error := future.exception())
+        ]
+        self.assertFalse(len(failures), "\n\n".join(failures))
 
     test.plan = plan
     return test

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, product
 from random import Random
 
 from kernels import data
@@ -96,7 +96,7 @@ def call(
 
 @dataclass
 class Accurate:
-    """Every result is within its bound, or those of the last rows if `first_row` is given."""
+    """Every result from `first_row` on is within its bound."""
 
     kind: data.Kind
     m: int
@@ -104,18 +104,34 @@ class Accurate:
     rows_before: int = 0
     first_row: int = 0
 
+    def places(self) -> Iterable[tuple[int, int]]:
+        return product(range(self.first_row, self.m), range(self.n))
+
     def __call__(self, subject: Subject, kernel: Kernel) -> None:
         pair = self.kind(Random(self.m + self.n), subject.dtype, self.m, self.n, subject.d)
         a, b = (stored(subject, rows) for rows in pair)
         out = call(subject, kernel, a, b, self.rows_before, self.first_row)
-        results = iter(subject.result_type.decode(out))
-        reference, columns = REFERENCES[subject.op], rows_of(subject, b)
-        for i, x in enumerate(rows_of(subject, a)[self.first_row :], self.first_row):
-            for j, y in enumerate(columns):
-                got, (value, allowed) = next(results), reference(subject, x, y)
-                assert acceptable(got, value, allowed, subject.result_type), (
-                    f"result ({i}, {j}) is {got}, not {value} within {allowed:.3g}"
-                )
+        a_rows, b_rows, result = rows_of(subject, a), rows_of(subject, b), subject.result_type
+        for i, j in self.places():
+            start = ((i - self.first_row) * self.n + j) * result.size
+            (got,) = result.decode(out[start : start + result.size])
+            value, allowed = REFERENCES[subject.op](subject, a_rows[i], b_rows[j])
+            assert acceptable(got, value, allowed, result), (
+                f"result ({i}, {j}) is {got}, not {value} within {allowed:.3g}"
+            )
+
+
+class AccurateInSample(Accurate):
+    """For large results: each column's near-duplicate, and one result in every 32 x 32."""
+
+    def places(self) -> Iterable[tuple[int, int]]:
+        random = Random(0)
+        yield from ((j % self.m, j) for j in range(self.n))
+        for i, j in product(range(0, self.m, 32), range(0, self.n, 32)):
+            yield (
+                min(i + random.randrange(32), self.m - 1),
+                min(j + random.randrange(32), self.n - 1),
+            )
 
 
 @dataclass

@@ -35,11 +35,11 @@ class Precision:
     def encode(self, values: Sequence[float]) -> bytes:
         """bf16 is truncated, which is harmless: references start from the stored values."""
         packed = struct.pack(f"{len(values)}{self.code}", *values)
-        return memoryview(packed).cast("H")[1::2].tobytes() if self == BF16 else packed
+        return memoryview(packed).cast("H")[1::2].tobytes() if self.name == "bf16" else packed
 
     def decode(self, data: bytes) -> tuple[float, ...]:
         count = len(data) // self.size
-        if self == BF16:
+        if self.name == "bf16":
             wide = bytearray(4 * count)
             wide[2::4], wide[3::4] = data[0::2], data[1::2]
             data = bytes(wide)

@@ -9,7 +9,7 @@ from shim import has_gpu
 
 from kernels import data
 from kernels.jobs import Check, Job, KernelTest, Subject, jobs
-from kernels.pairwise import DISTANCE_ERROR, Accurate, Known, Repeatable
+from kernels.pairwise import DISTANCE_ERROR, Accurate, AccurateInSample, Known, Repeatable
 from kernels.precision import FP16, FP32, Precision
 
 OPS = ("euclid", "dot", "sqeuclid")
@@ -37,10 +37,16 @@ def ragged_tiles() -> list[Check]:
     return [Accurate(data.near_duplicates, 261, 264), Accurate(data.normal, 131, 301)]
 
 
+def many_tiles(n: int) -> list[Check]:
+    """More than a GPU has SMs, so that a persistent block takes several. Too slow for the shim."""
+    return [AccurateInSample(data.near_duplicates, 2100, n)] if has_gpu() else []
+
+
 class FamilyTest(KernelTest):
     family: str
     precisions: tuple[Precision, ...]
-    configurations = 8  # how many to draw
+    gives_fp32 = True  # from 16-bit inputs
+    configurations = 12  # how many to draw
 
     def job(self, op: str, dtype: Precision, d: int, checks: list[Check], **more: object) -> Job:
         return Job(Subject(op, dtype, d, self.family, **more), checks)
@@ -49,11 +55,11 @@ class FamilyTest(KernelTest):
     def test_every_op_and_precision_is_accurate_on_hard_data(self) -> Iterator[Job]:
         for op, dtype in product(OPS, self.precisions):
             checks = [*hard_data(op, 21, 40), *small_shapes(), Repeatable(21, 40)]
-            yield self.job(op, dtype, 301, checks)
+            yield self.job(op, dtype, 301, checks + many_tiles(4200))
 
     @jobs
     def test_sixteen_bit_inputs_give_accurate_fp32_results(self) -> Iterator[Job]:
-        narrow = [dtype for dtype in self.precisions if dtype.size == 2]
+        narrow = [dtype for dtype in self.precisions if dtype.size == 2 and self.gives_fp32]
         for op, dtype, d in zip(OPS, cycle(narrow), (300, 64, 33)):
             yield self.job(op, dtype, d, hard_data(op, 21, 40) + small_shapes(), out_dtype=FP32)
 
@@ -66,7 +72,13 @@ class FamilyTest(KernelTest):
     def test_rows_longer_than_one_chain_of_sums(self) -> Iterator[Job]:
         checks = [Accurate(kind, 3, 4) for kind in (data.uniform, data.near_duplicates)]
         for (op, d), dtype in zip(cycle([("euclid", 8200), ("dot", 20001)]), self.precisions):
-            yield self.job(op, dtype, d, checks, out_dtype=FP32 if dtype.size == 2 else None)
+            yield self.job(
+                op,
+                dtype,
+                d,
+                checks,
+                out_dtype=FP32 if dtype.size == 2 and self.gives_fp32 else None,
+            )
 
     @jobs
     def test_distances_that_other_tools_get_wrong(self) -> Iterator[Job]:
@@ -84,6 +96,7 @@ class FamilyTest(KernelTest):
         problems = zip(cycle(OPS), cycle(self.precisions), cycle((33, 40, 70, 19, 136)))
         for seed, (op, dtype, d) in zip(range(self.configurations), problems, strict=False):
             checks = [*ragged_tiles(), *small_shapes(), Accurate(data.not_finite, 21, 40)]
+            checks += many_tiles(4200 + seed // 2 % 2)
             yield self.job(op, dtype, d, checks, config_seed=seed)
 
     @jobs

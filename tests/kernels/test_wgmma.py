@@ -11,4 +11,5 @@ from kernels.precision import BF16, FP16
 class WgmmaTest(suite.FamilyTest):
     family = "wgmma"
     precisions = (FP16, BF16)
-    configurations = 12
+    gives_fp32 = False
+    configurations = 16

@@ -106,11 +106,13 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
     const uint64_t *b_is = b_layout->data;
     const uint64_t *c_is = c_layout->data;
     uint64_t d = a_is[how[OPERATION_A] == CUBLAS_OP_N ? LAYOUT_COLUMNS : LAYOUT_ROWS];
-    return cublasGemmEx(NULL, how[OPERATION_A], how[OPERATION_B], (int)c_is[LAYOUT_ROWS],
-                        (int)c_is[LAYOUT_COLUMNS], (int)d, alpha, a, a_is[LAYOUT_TYPE],
-                        (int)a_is[LAYOUT_PITCH], b, b_is[LAYOUT_TYPE], (int)b_is[LAYOUT_PITCH],
-                        beta, result, c_is[LAYOUT_TYPE], (int)c_is[LAYOUT_PITCH],
-                        how[OPERATION_COMPUTE], CUBLAS_GEMM_DEFAULT);
+    return cublasGemmEx(NULL, (cublasOperation_t)how[OPERATION_A],
+                        (cublasOperation_t)how[OPERATION_B], (int)c_is[LAYOUT_ROWS],
+                        (int)c_is[LAYOUT_COLUMNS], (int)d, alpha, a,
+                        (cudaDataType)a_is[LAYOUT_TYPE], (int)a_is[LAYOUT_PITCH], b,
+                        (cudaDataType)b_is[LAYOUT_TYPE], (int)b_is[LAYOUT_PITCH], beta, result,
+                        (cudaDataType)c_is[LAYOUT_TYPE], (int)c_is[LAYOUT_PITCH],
+                        (cublasComputeType_t)how[OPERATION_COMPUTE], CUBLAS_GEMM_DEFAULT);
 }
 
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *operation,
