@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import cycle, product
 
-from shim import has_gpu
-
 from kernels import data
 from kernels.jobs import Check, Job, KernelTest, Subject, jobs
 from kernels.pairwise import DISTANCE_ERROR, Accurate, AccurateInSample, Known, Repeatable
 from kernels.precision import FP16, FP32, Precision
+from shim import has_gpu
 
 OPS = ("euclid", "dot", "sqeuclid")
 

@@ -7,9 +7,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from support import ProgramTest
-
 from shim.translate import LIBRARIES
+from support import ProgramTest
 
 TEMPLATES = Path(__file__).resolve().parent / "templates"
 
