@@ -119,7 +119,7 @@ class Kills(PlantedTest):
         """AUTOTUNE_TEST_KILLS asks for more of them."""
         self.plant(delays=[0, 1, 2])
         self.tune()
-        finished = "SELECT run, position, time_us FROM measurements WHERE status = 'ok' AND phase = 'search'"
+        finished = "SELECT * FROM measurements WHERE status = 'ok' AND phase = 'search'"
         dice, kept = random.Random(1), set()
         for _ in range(int(os.environ.get("AUTOTUNE_TEST_KILLS", "6"))):
             tuner = self.start("--fresh")

@@ -3,6 +3,7 @@
 import json
 
 from planted import with_role
+
 from support import SANITIZED_PROGRAM, ProgramTest
 
 EUCLID = ["--op", "euclid", "--fp16", "--shape", "64x64x32"]

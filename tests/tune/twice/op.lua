@@ -1,5 +1,6 @@
 -- out = 2 x, by kernels that are as slow and as flawed as a test asks. The test puts FLAWS, DELAYS,
 -- BASELINES, OPERATIONS, EDITION and PIPE before this text.
+-- luacheck: read globals autotune FLAWS DELAYS BASELINES OPERATIONS EDITION PIPE
 
 local function plan(run)
   run:launch({ kernel = "twice", grid = 1, threads = 32, arguments = { "pointer x", "pointer out", "long n" } })
