@@ -2,8 +2,7 @@
 local rows = require("selection.rows")
 
 local MOST_LISTS = 4096 -- more blocks than any GPU runs at once
-local LISTS_A_GROUP = 32
-local MERGED_AT_ONCE = 8192 -- entries; more are merged in two steps
+local MERGED_AT_ONCE = 16 -- entries a thread; more are merged in two steps
 local POOL_OVERHEAD = 1152 -- bytes beside the entries
 
 ---@type Method
@@ -56,7 +55,8 @@ function filter.plan(run, v, matrix)
     run:let("slices", ("max(1, min(min(%d * sm_count, %d) / top_rows, top_columns / %d))")
       :format(own.blocks, MOST_LISTS, own.shortest_slice))
     launch("filter_slices", "slices", "int slices", "pointer top_lists")
-    run:let("groups", ("slices * k <= %d ? 1 : ceil_div(slices, %d)"):format(MERGED_AT_ONCE, LISTS_A_GROUP))
+    -- Two steps are quickest with about the square root of the number of lists in between.
+    run:let("groups", ("slices * k <= %d ? 1 : ceil_div(slices, 6 + slices / 24)"):format(MERGED_AT_ONCE * own.threads))
     run:when("slices > 1", function()
       launch("merge_lists", "groups", "pointer top_lists", "int slices", "int groups", "pointer top_merged")
     end)

@@ -90,3 +90,5 @@ merge_lists(const Element *matrix, long long pitch, unsigned n, int k, Element *
 
 } // namespace rows
 
+using rows::filter_slices, rows::merge_lists;
+

@@ -167,3 +167,5 @@ merge_runs(const Element *matrix, long long pitch, int k, Element *values, long 
 
 } // namespace rows
 
+using rows::narrow_rows, rows::gather_rows, rows::sort_runs, rows::merge_runs;
+

@@ -24,7 +24,7 @@ class Subject:
 
     op: str
     dtype: Precision
-    d: int
+    d: int | None  # for an op that has one
     family: str
     out_dtype: Precision | None = None
     more_flags: tuple[str, ...] = ()
@@ -35,7 +35,8 @@ class Subject:
         return self.out_dtype or self.dtype
 
     def flags(self) -> list[str]:
-        flags = ["--op", self.op, f"--{self.dtype}", "--shape", f"1000x2000x{self.d}"]
+        shape = f"1000x2000x{self.d}" if self.d else "1000x20000"
+        flags = ["--op", self.op, f"--{self.dtype}", "--shape", shape]
         flags += ["--out-dtype", self.out_dtype.name] if self.out_dtype else []
         flags += ["--family", self.family, *self.more_flags]
         if self.config_seed is not None:
