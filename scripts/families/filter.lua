@@ -11,11 +11,11 @@ local constraints = {
     holds = function(v) return v.capacity <= math.max(32 * v.problem.k, 8 * v.threads) end },
   { name = "the pool has an entry for each thread", holds = function(v) return v.capacity >= v.threads end },
   { name = "the blocks of an SM fit in its shared memory",
-    holds = function(v) return v.blocks * (v.selection.shared + 1024) <= v.target.shared_limit + 1024 end },
+    holds = function(v) return v.blocks * (v.selection.shared + v.threads // 2 + 1024) <= v.target.shared_limit + 1024 end },
   { name = "the blocks of an SM fit in its threads",
     holds = function(v) return v.blocks * v.threads <= v.target.threads and v.blocks <= (v.target.threads < 2048 and 16 or 32) end },
-  { name = "a thread's tiles fit in its registers",
-    holds = function(v) return 4 * v.loads * v.stages + 24 <= 65536 // (v.blocks * v.threads) end },
+  { name = "a thread's loads fit in its registers",
+    holds = function(v) return 4 * v.loads + 28 <= 65536 // (v.blocks * v.threads) end },
   { name = "an SM has 256 threads, or is short of shared memory",
     holds = function(v) return v.blocks * v.threads >= 256 or 2 * v.blocks * v.selection.shared > v.target.shared_limit end },
 }
@@ -23,12 +23,11 @@ local constraints = {
 return autotune.family(words.merge(require("selection.recipe")(require("selection.filter"), "filter"), {
   name = "filter",
   supports = function(problem, target)
-    return problem.k <= 8192 and 4 * problem.k * math.max(8, 2 * problem.input.size) <= target.shared_limit
+    return problem.k <= 8192 and 4 * problem.k * math.max(8, 2 * problem.input.size) <= target.shared_limit - 8192
   end,
   parameters = {
     { name = "threads", values = { 32, 64, 128, 256, 512, 1024 } },
     { name = "loads", values = { 1, 2, 4, 8 } },
-    { name = "stages", values = { 1, 2 } },
     { name = "blocks", values = { 1, 2, 3, 4, 5, 6, 8, 12, 16, 32 } },
     { name = "capacity", values = { 128, 256, 512, 1024, 2048, 4096, 8192, 16384 } },
   },

@@ -3,7 +3,7 @@ local rows = require("selection.rows")
 
 local MOST_LISTS = 4096 -- more blocks than any GPU runs at once
 local MERGED_AT_ONCE = 16 -- entries a thread; more are merged in two steps
-local POOL_OVERHEAD = 1152 -- bytes beside the entries
+local POOL_OVERHEAD = 64 -- bytes beside the entries and the bins
 
 ---@type Method
 local filter = { template = "select/filter.cuh" }
@@ -20,7 +20,6 @@ function filter.defaults(selection, columns)
   return {
     threads = threads,
     loads = math.min(4, power_of_two(vectors // threads)),
-    stages = 1,
     blocks = math.min(16, 1024 // threads),
     capacity = power_of_two(math.max(4 * threads, (selection.k <= 1024 and 4 or 2) * selection.k)),
   }
@@ -28,8 +27,9 @@ end
 
 function filter.derive(v, selection, settings)
   local own = rows.derive(selection, settings)
-  own.stages, own.blocks, own.capacity = settings.stages, settings.blocks, settings.capacity
-  own.shared = own.capacity * own.entry_bytes + POOL_OVERHEAD
+  own.blocks, own.capacity = settings.blocks, settings.capacity
+  local bins = own.capacity < 4096 and 256 or 512
+  own.shared = 16 * own.loads * own.threads + own.capacity * own.entry_bytes + 4 * bins + POOL_OVERHEAD
   own.shortest_slice = math.max(2 * own.threads * own.share, 16 * own.k)
   v.selection = own
 end

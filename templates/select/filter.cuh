@@ -6,7 +6,12 @@
 namespace rows {
 
 using Best = Selector<Key, THREADS, ${selection.capacity}>;
-static_assert(sizeof(Best::Pool) <= ${selection.shared}, "the plan must give the pool enough shared memory");
+
+struct Shared {
+    uint4 staged[LOADS * THREADS]; // registers cannot be indexed, so each thread copies its share here
+    Best::Pool pool;
+};
+static_assert(sizeof(Shared) <= ${selection.shared}, "the plan must give a block enough shared memory");
 
 // The order in which tiles are read: the first, the last, and then ever finer steps between them.
 // So the bar rises early in a row that is sorted, or has a trend of any shape.
@@ -41,21 +46,33 @@ filter_slices(const Element *matrix, long long pitch, unsigned n, int k, Element
               unsigned slices, Ranked *lists)
 {
     extern __shared__ uint4 shared[];
+    Shared &memory = *(Shared *)shared;
     let_next_kernel_start();
     size_t row = blockIdx.x / slices;
     Slice slice(matrix + row * pitch, n, blockIdx.x % slices, slices);
     Tile tile = slice.load(0);
-    Best best(*(Best::Pool *)shared, k, n - 1, Ranks::OF_NAN);
-    if (slice.has_loose())
-        best.offer(slice.loose());
+    Best best(memory.pool, k, n - 1, Ranks::OF_NAN);
+    best.start_with(slice.loose());
     Tour tour{slice.tiles()};
-    for (unsigned number = 0; number < tour.tiles;) {
-        number = tour.next();
-@if selection.stages == 2 then
-        Tile next = slice.load(number);
-@end
-        best.offer<SHARE>(screen(tile, best.bar), [&](int i) { return tile.entry(i); });
-        tile = ${selection.stages == 2 and "next" or "slice.load(number)"};
+    uint4 *staged = memory.staged + threadIdx.x;
+    for (bool more = true; more;) {
+        unsigned passed = screen(tile, best.bar), first = tile.first;
+        if (passed != 0)
+#pragma unroll
+            for (int i = 0; i < LOADS; i++)
+                staged[i * THREADS] = tile.vectors[i];
+        unsigned number = tour.next();
+        more = number < tour.tiles;
+        if (more)
+            tile = slice.load(number); // on its way while this one's survivors are dealt with
+        auto entry_at = [&](int i) { return rank(((Element *)staged)[Tile::distance(i)], first + Tile::distance(i)); };
+        best.offer_sparse(passed, entry_at, [&] {
+            Tile again{{}, first, passed};
+#pragma unroll
+            for (int i = 0; i < LOADS; i++)
+                again.vectors[i] = staged[i * THREADS];
+            return screen(again, best.bar);
+        });
     }
     deliver(best, slices == 1, {slice.row, values + row * k, indices + row * k}, lists + (size_t)blockIdx.x * k);
 }
@@ -70,7 +87,7 @@ merge_lists(const Element *matrix, long long pitch, unsigned n, int k, Element *
     let_next_kernel_start();
     size_t row = blockIdx.x / groups;
     unsigned group = blockIdx.x % groups, end = (group + 1) * count / groups * k;
-    Best best(*(Best::Pool *)shared, k, n - 1, Ranks::OF_NAN);
+    Best best(((Shared *)shared)->pool, k, n - 1, Ranks::OF_NAN);
     wait_for_last_kernel();
     for (unsigned first = group * count / groups * k; first < end; first += BATCH * THREADS) {
         Ranked batch[BATCH];

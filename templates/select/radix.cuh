@@ -1,4 +1,4 @@
-@include "select/bracket.cuh"
+@include "select/bin_sort.cuh"
 @include "select/rows.cuh"
 @include "select/sort.cuh"
 // Top-k for any k, by radix select. Each round reads a row and narrows its Bracket, until no more
@@ -18,9 +18,9 @@ struct alignas(16) Search {
 static_assert(sizeof(Search) == ${selection.search_bytes}, "the plan must reserve and clear whole searches");
 
 // For the one warp that ends a round. Equal keys would otherwise take a round for every digit.
-__device__ inline void conclude(Search &search, Range bracket, const unsigned *bins, int k)
+__device__ inline void conclude(Search &search, Range bracket, const unsigned *bins)
 {
-    if (!bracket.narrow(bins, k))
+    if (!bracket.narrow(bins))
         return;
     bracket.low.key = max(bracket.low.key, ~atomicExch(&search.inverted_least, Key(0)));
     bracket.high.key = min(bracket.high.key, atomicExch(&search.greatest, Key(0)));
@@ -31,10 +31,10 @@ __device__ inline void conclude(Search &search, Range bracket, const unsigned *b
 
 __device__ __forceinline__ void count_slice(Slice slice, Range bracket, unsigned *bins, Search &search)
 {
-    Key least = ~Key(0), greatest = 0;
+    KeySpan<Key> span;
     auto count = [&](Ranked entry) {
         if (bracket.count(entry, bins))
-            least = min(least, entry.key), greatest = max(greatest, entry.key);
+            span.take(entry.key);
     };
     count(slice.loose());
     for (unsigned number = 0; number < slice.tiles(); number++) {
@@ -47,12 +47,9 @@ __device__ __forceinline__ void count_slice(Slice slice, Range bracket, unsigned
             if (tile.present >> i & 1)
                 count(tile.entry(i));
     }
-    for (int distance = 16; distance; distance /= 2) {
-        least = min(least, __shfl_xor_sync(~0u, least, distance));
-        greatest = max(greatest, __shfl_xor_sync(~0u, greatest, distance));
-    }
-    if (threadIdx.x % 32 == 0 && least <= greatest)
-        atomicMax(&search.inverted_least, ~least), atomicMax(&search.greatest, greatest);
+    span.join_across_warp();
+    if (threadIdx.x % 32 == 0 && span.least <= span.greatest)
+        atomicMax(&search.inverted_least, ~span.least), atomicMax(&search.greatest, span.greatest);
 }
 
 // Adds this block's bins to its row's. The last block to do so gets the totals, and true.
@@ -81,7 +78,7 @@ narrow_rows(const Element *matrix, long long pitch, unsigned n, int k, unsigned 
     alignas(16) __shared__ unsigned bins[Range::BINS];
     size_t row = blockIdx.x / slices;
     Search &search = searches[row];
-    Range bracket = round == 0 ? Range::around(0, Ranks::OF_NAN, n - 1) : search.bracket;
+    Range bracket = round == 0 ? Range::around(k, 0, Ranks::OF_NAN, n - 1) : search.bracket;
     if (bracket.through <= most)
         return;
     for (int bin = threadIdx.x; bin < Range::BINS; bin += THREADS)
@@ -90,7 +87,7 @@ narrow_rows(const Element *matrix, long long pitch, unsigned n, int k, unsigned 
     count_slice(Slice(matrix + row * pitch, n, blockIdx.x % slices, slices), bracket, bins, search);
     __syncthreads();
     if ((slices == 1 || pool_bins(search, bins, slices)) && threadIdx.x < 32)
-        conclude(search, bracket, bins, k);
+        conclude(search, bracket, bins);
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS)

@@ -38,7 +38,8 @@ struct Tile {
 @else
     __device__ __forceinline__ Key bits(int i) const { return Key(word(2 * i + 1)) << 32 | word(2 * i); }
 @end
-    __device__ __forceinline__ Ranked entry(int i) const { return rank(bits(i), first + i / WIDTH * THREADS * WIDTH + i % WIDTH); }
+    __device__ __forceinline__ static unsigned distance(unsigned i) { return i / WIDTH * THREADS * WIDTH + i % WIDTH; }
+    __device__ __forceinline__ Ranked entry(int i) const { return rank(bits(i), first + distance(i)); }
 };
 
 // The columns of one row that one block reads: aligned vectors of 16 bytes, and the few loose
@@ -57,7 +58,6 @@ struct Slice {
     }
 
     __device__ unsigned tiles() const { return (vectors + THREADS * LOADS - 1) / (THREADS * LOADS); }
-    __device__ bool has_loose() const { return end - begin > vectors * WIDTH; }
 
     __device__ Ranked loose() const
     {
@@ -70,13 +70,19 @@ struct Slice {
     {
         unsigned vector = number * THREADS * LOADS + threadIdx.x;
         const uint4 *from = (const uint4 *)(row + aligned) + vector;
-        Tile tile{{}, aligned + vector * WIDTH, 0};
+        Tile tile{{}, aligned + vector * WIDTH, ~0u >> (32 - SHARE)};
+        if ((number + 1) * THREADS * LOADS <= vectors) {
+#pragma unroll
+            for (int i = 0; i < LOADS; i++)
+                tile.vectors[i] = __ldg(from + i * THREADS);
+            return tile;
+        }
 #pragma unroll
         for (int i = 0; i < LOADS; i++)
-            if (vector + i * THREADS < vectors) {
+            if (vector + i * THREADS < vectors)
                 tile.vectors[i] = __ldg(from + i * THREADS);
-                tile.present |= ((1u << WIDTH) - 1) << i * WIDTH;
-            }
+            else
+                tile.present &= ~(((1u << WIDTH) - 1) << i * WIDTH);
         return tile;
     }
 };
@@ -113,15 +119,19 @@ __device__ __forceinline__ unsigned screen(const Tile &tile, Ranked bar)
 @else
     auto number = [](Key bits) { return __uint_as_float(bits${element.size == 2 and " << 16" or ""}); };
 @end
-    Key last_key = bar.key - (tile.first > bar.index); // beyond the bar's column, a tie loses
-    if (last_key >= Ranks::OF_NAN)
-        return tile.present;
-    auto limit = number(Ranks::to_bits(last_key) ^ FLIP);
+    auto limit_of = [&](Key key) { return number(Ranks::to_bits(key) ^ FLIP); };
+    auto tying = limit_of(bar.key), beating = limit_of(bar.key - 1);
     unsigned passed = 0;
 #pragma unroll
-    for (int i = 0; i < SHARE; i++)
-        if (number(tile.bits(i)) ${selection.smallest and "<=" or ">="} limit)
-            passed |= 1u << i;
+    for (int first = 0; first < SHARE; first += WIDTH) {
+        bool ties_lose = tile.first + Tile::distance(first) > bar.index;
+        if (bar.key == Ranks::OF_NAN && !ties_lose)
+            passed |= ((1u << WIDTH) - 1) << first;
+#pragma unroll
+        for (int i = first; i < first + WIDTH; i++)
+            if (number(tile.bits(i)) ${selection.smallest and "<=" or ">="} (ties_lose ? beating : tying))
+                passed |= 1u << i;
+    }
     return passed & tile.present;
 }
 

@@ -1,4 +1,4 @@
-@include "select/bracket.cuh"
+@include "select/bin_sort.cuh"
 @include "select/sort.cuh"
 // A block's k best entries of a stream of any length. Entries that clear a bar are put in a pool in
 // shared memory. When the pool is full, a radix select trims it to little more than k and raises
@@ -8,7 +8,8 @@
 // any number of times, then `sort` or `keep_best`. A barrier must come before the pool's next use.
 // CAPACITY is at least 2 k; about 4 k, and no less than 2 THREADS, is quickest.
 template <class Key, int THREADS, int CAPACITY> struct Selector {
-    using Range = Bracket<Key, 8>;
+    static constexpr int DIGIT_BITS = CAPACITY < 4096 ? 8 : 9;
+    using Range = Bracket<Key, DIGIT_BITS>;
 
     struct Pool {
         Entry<Key> entries[CAPACITY];
@@ -37,15 +38,40 @@ template <class Key, int THREADS, int CAPACITY> struct Selector {
     // what does not clear the bar, but once the pool has been trimmed it need not be exact about it.
     template <int N, class EntryAt> __device__ __forceinline__ void offer(unsigned pending, EntryAt entry_at)
     {
-        pending = put<N>(pending, entry_at);
-        while (__syncthreads_or(pending != 0)) {
-            trim(CAPACITY, k + (CAPACITY - k) / 8);
+        while (__syncthreads_or((pending = put<N>(pending, entry_at)) != 0)) {
+            make_room();
 #pragma unroll
             for (int i = 0; i < N; i++)
                 if (pending >> i & 1 && bar < entry_at(i))
                     pending ^= 1u << i;
-            pending = put<N>(pending, entry_at);
         }
+    }
+
+    // The same, in a time that goes by the bits that are set. Here `i` is no constant, so the entries
+    // should be in memory, not registers. When the bar has risen, screen() gives the bits anew.
+    template <class EntryAt, class Screen>
+    __device__ __forceinline__ void offer_sparse(unsigned pending, EntryAt entry_at, Screen screen)
+    {
+        for (;; pending &= screen()) {
+            if (pending != 0)
+#pragma unroll 1
+                for (int slot = claim(pending); pending != 0 && slot < CAPACITY; slot++) {
+                    int i = 31 - __clz(pending);
+                    pool.entries[slot] = entry_at(i);
+                    pending ^= 1u << i;
+                }
+            if (!__syncthreads_or(pending != 0))
+                return;
+            make_room();
+        }
+    }
+
+    // A shorter `offer`, for a first few entries that are sure to find room.
+    __device__ void start_with(Entry<Key> entry)
+    {
+        if (entry <= bar)
+            pool.entries[claim(1)] = entry;
+        __syncthreads();
     }
 
     // One entry a thread. A thread that has none offers Entry<Key>::none().
@@ -65,18 +91,22 @@ template <class Key, int THREADS, int CAPACITY> struct Selector {
     // Leaves the k best at the start of pool.entries, best first. Returns how many there are.
     __device__ __forceinline__ int sort()
     {
-        int held = keep_best(k <= 32 ? 32 : 1 << (32 - __clz(k - 1)));
-        sort_entries<THREADS>(pool.entries, held);
+        int held = keep_best(min(max(k + k / 4, 32), CAPACITY / 2));
+        if (held <= 64 || !sort_by_bins<THREADS, DIGIT_BITS>(pool.entries, held, last_index, pool.bins))
+            sort_entries<THREADS>(pool.entries, held);
         return min(held, k);
     }
 
 private:
+    __device__ int claim(unsigned bits) { return atomicAdd(&pool.count, __popc(bits)); }
+    __device__ __forceinline__ void make_room() { trim(CAPACITY, k + (CAPACITY - k) / 8); }
+
     // Returns the bits of the entries that found no room.
     template <int N, class EntryAt> __device__ __forceinline__ unsigned put(unsigned pending, EntryAt entry_at)
     {
         if (pending == 0)
             return 0;
-        int slot = atomicAdd(&pool.count, __popc(pending));
+        int slot = claim(pending);
 #pragma unroll
         for (int i = 0; i < N; i++)
             if (pending >> i & 1 && slot < CAPACITY) {
@@ -89,14 +119,14 @@ private:
     // Raises the bar until from k to `most` of the `held` entries clear it, and keeps those.
     __device__ __forceinline__ int trim(int held, int most)
     {
-        Range bracket = Range::around(0, bar.key, last_index);
+        Range bracket = Range::around(k, 0, bar.key, last_index);
         do {
 #pragma unroll 4
             for (int i = threadIdx.x; i < held; i += THREADS)
                 bracket.count(pool.entries[i], pool.bins);
             __syncthreads();
             if (threadIdx.x < 32) {
-                if (bracket.narrow(pool.bins, k))
+                if (bracket.narrow(pool.bins))
                     pool.bracket = bracket, pool.count = 0;
                 __syncwarp();
                 for (int bin = threadIdx.x; bin < Range::BINS; bin += 32)
@@ -114,6 +144,7 @@ private:
     __device__ __forceinline__ void compact(int held)
     {
         constexpr int BATCH = 4;
+#pragma unroll 1
         for (int first = 0; first < held; first += BATCH * THREADS) {
             Entry<Key> batch[BATCH];
             unsigned kept = 0;
