@@ -3,6 +3,8 @@ local rows = require("selection.rows")
 
 local MOST_LISTS = 4096 -- more blocks than any GPU runs at once
 local MERGED_AT_ONCE = 16 -- entries a thread; more are merged in two steps
+local SHORT_WARPS = 4
+local IS_SHORT = "top_columns <= 1024 && k <= 32" -- what templates/select/short.cuh can do
 local POOL_OVERHEAD = 64 -- bytes beside the entries and the bins
 
 ---@type Method
@@ -31,6 +33,7 @@ function filter.derive(v, selection, settings)
   local bins = own.capacity < 4096 and 256 or 512
   own.shared = 16 * own.loads * own.threads + own.capacity * own.entry_bytes + 4 * bins + POOL_OVERHEAD
   own.shortest_slice = math.max(2 * own.threads * own.share, 16 * own.k)
+  own.short_warps = SHORT_WARPS
   v.selection = own
 end
 
@@ -42,27 +45,43 @@ function filter.reserve(run, v, most_rows, most_columns)
   run:reserve("top_merged", "top_most_lists / 2 * " .. list_bytes)
 end
 
-function filter.plan(run, v, matrix)
+---@param ... string
+---@return string[] # what all the kernels take, and then these
+local function arguments(...)
+  return { "pointer top_address", "long top_pitch", "int top_columns", "int k", "pointer top_values",
+    "pointer top_indices", ... }
+end
+
+---@param run Routine
+---@param v table
+local function plan_long_rows(run, v)
   local own = v.selection
   local function launch(kernel, blocks_a_row, ...)
     run:launch({ kernel = kernel, grid = "top_rows * " .. blocks_a_row, threads = own.threads, shared = own.shared,
-      overlap = kernel == "merge_lists" and v.target.capability >= 90,
-      arguments = { "pointer top_address", "long top_pitch", "int top_columns", "int k", "pointer top_values",
-        "pointer top_indices", ... } })
+      overlap = kernel == "merge_lists" and v.target.capability >= 90, arguments = arguments(...) })
   end
+  -- Rows are split until their slices fill the GPU once.
+  run:let("slices", ("max(1, min(min(%d * sm_count, %d) / top_rows, top_columns / %d))")
+    :format(own.blocks, MOST_LISTS, own.shortest_slice))
+  launch("filter_slices", "slices", "int slices", "pointer top_lists")
+  -- Two steps are quickest with about the square root of the number of lists in between.
+  run:let("groups", ("slices * k <= %d ? 1 : ceil_div(slices, 6 + slices / 24)"):format(MERGED_AT_ONCE * own.threads))
+  run:when("slices > 1", function()
+    launch("merge_lists", "groups", "pointer top_lists", "int slices", "int groups", "pointer top_merged")
+  end)
+  run:when("groups > 1", function()
+    launch("merge_lists", 1, "pointer top_merged", "int groups", "int 1", "pointer 0")
+  end)
+end
+
+function filter.plan(run, v, matrix)
   rows.with(run, matrix, function()
-    -- Rows are split until their slices fill the GPU once.
-    run:let("slices", ("max(1, min(min(%d * sm_count, %d) / top_rows, top_columns / %d))")
-      :format(own.blocks, MOST_LISTS, own.shortest_slice))
-    launch("filter_slices", "slices", "int slices", "pointer top_lists")
-    -- Two steps are quickest with about the square root of the number of lists in between.
-    run:let("groups", ("slices * k <= %d ? 1 : ceil_div(slices, 6 + slices / 24)"):format(MERGED_AT_ONCE * own.threads))
-    run:when("slices > 1", function()
-      launch("merge_lists", "groups", "pointer top_lists", "int slices", "int groups", "pointer top_merged")
+    run:let("is_short", IS_SHORT)
+    run:when("is_short", function()
+      run:launch({ kernel = "pick_from_short_rows", grid = ("ceil_div(top_rows, %d)"):format(SHORT_WARPS),
+        threads = 32 * SHORT_WARPS, arguments = arguments("int top_rows") })
     end)
-    run:when("groups > 1", function()
-      launch("merge_lists", 1, "pointer top_merged", "int groups", "int 1", "pointer 0")
-    end)
+    run:when("!is_short", function() plan_long_rows(run, v) end)
   end)
 end
 

@@ -1,6 +1,7 @@
 @include "ptx/launch.cuh"
 @include "select/rows.cuh"
 @include "select/selector.cuh"
+@include "select/short.cuh"
 // Top-k in one read. A block streams a slice of a row past a Selector, whose bar soon stops nearly
 // every element. Where a row has several slices, each leaves a list of its k best to be merged.
 namespace rows {

@@ -29,11 +29,16 @@ def small_shapes(k):
     return [Exact((), 9, k), *(Exact(kinds, n, min(k, wanted), 1) for n, wanted in shapes)]
 
 
+def short_rows():
+    """Either side of the longest row, and the largest k, that one warp takes."""
+    return [Exact(KINDS, n, k) for n, k in ((1024, 32), (1025, 7), (130, 33), (130, 8), (31, 32))]
+
+
 class TopkTest(KernelTest):
     @jobs
     def test_every_precision_is_a_stable_sort_in_both_directions(self):
         for number, (family, dtype) in enumerate(product(FAMILIES, PRECISIONS)):
-            checks = [*hard_rows(40, 3001), *small_shapes(40), Exact(KINDS, 1024, 7)]
+            checks = [*hard_rows(40, 3001), *small_shapes(40), *short_rows()]
             yield job(family, dtype, 40, checks, smallest=number in (0, 3, 5, 6))
 
     @jobs

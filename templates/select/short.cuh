@@ -1,0 +1,78 @@
+@include "select/rows.cuh"
+// Top-k of rows so short that a block would spend its time at barriers: a warp to a row of up to
+// 32 x 32 elements, for k up to 32. Each lane stands for every 32nd column, and holds the best of
+// them that is left. The warp takes the best of those, and then finds that lane its next.
+namespace rows {
+
+constexpr int SHORT_WARPS = ${selection.short_warps};
+
+__device__ __forceinline__ unsigned warp_min(unsigned x)
+{
+@if target.capability >= 80 then
+    return __reduce_min_sync(~0u, x);
+@else
+    for (int distance = 16; distance; distance /= 2)
+        x = min(x, __shfl_xor_sync(~0u, x, distance));
+    return x;
+@end
+}
+
+__device__ __forceinline__ Ranked warp_best(Ranked mine)
+{
+@if selection.dtype.size == 8 then
+    unsigned high = warp_min(mine.key >> 32);
+    Key key = Key(high) << 32 | warp_min(mine.key >> 32 == high ? unsigned(mine.key) : ~0u);
+@else
+    Key key = warp_min(mine.key);
+@end
+    return Ranked::of(key, warp_min(mine.key == key ? mine.index : ~0u));
+}
+
+extern "C" __global__ void __launch_bounds__(32 * SHORT_WARPS)
+pick_from_short_rows(const Element *matrix, long long pitch, unsigned n, int k, Element *values, long long *indices,
+                     unsigned m)
+{
+    constexpr int BATCH = 4;
+    __shared__ Key all_keys[SHORT_WARPS][32][33]; // padded, so that it reads as quickly down as across
+    auto &keys = all_keys[threadIdx.x / 32];
+    unsigned lane = threadIdx.x % 32;
+    size_t row = (size_t)blockIdx.x * SHORT_WARPS + threadIdx.x / 32;
+    if (row >= m)
+        return;
+    Results results{matrix + row * pitch, values + row * k, indices + row * k};
+
+    Ranked mine = Ranked::none(), chosen = mine;
+#pragma unroll 2
+    for (unsigned first = lane; first < n; first += 32 * BATCH) {
+        Element batch[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            batch[i] = __ldg(results.row + min(first + 32 * i, n - 1));
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) {
+            Ranked entry = rank(batch[i], first + 32 * i);
+            keys[first / 32 + i][lane] = entry.key;
+            if (entry.index < n && entry.key < mine.key)
+                mine = entry;
+        }
+    }
+    __syncwarp();
+
+    for (unsigned place = 0; place < min(unsigned(k), n); place++) {
+        Ranked best = warp_best(mine);
+        unsigned owner = best.index % 32, column = 32 * lane + owner;
+        Ranked other = column < n ? Ranked::of(keys[lane][owner], column) : Ranked::none();
+        Ranked next = warp_best(best < other ? other : Ranked::none());
+        mine = lane == owner ? next : mine;
+        chosen = lane == place ? best : chosen;
+    }
+    if (lane < min(unsigned(k), n))
+        results.write(lane, chosen);
+    else if (lane < k)
+        results.write_absent(lane);
+}
+
+} // namespace rows
+
+using rows::pick_from_short_rows;
+
