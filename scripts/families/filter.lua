@@ -3,6 +3,18 @@ local autotune = require("autotune")
 local rows = require("selection.rows")
 local words = require("words")
 
+---@param v table
+---@return integer # the blocks that an SM has shared memory for, with what the system keeps of each
+local function room_for(v)
+  return (v.target.shared_limit + 1024) // (v.selection.shared + v.threads // 2 + 1024)
+end
+
+---@param v table
+---@return integer
+local function most_blocks(v)
+  return math.min(v.target.threads // v.threads, v.target.threads < 2048 and 16 or 32)
+end
+
 ---@type Constraint[]
 local constraints = {
   rows.share_fits,
@@ -10,14 +22,12 @@ local constraints = {
   { name = "the pool is no larger than k or the block can use",
     holds = function(v) return v.capacity <= math.max(32 * v.problem.k, 8 * v.threads) end },
   { name = "the pool has an entry for each thread", holds = function(v) return v.capacity >= v.threads end },
-  { name = "the blocks of an SM fit in its shared memory",
-    holds = function(v) return v.blocks * (v.selection.shared + v.threads // 2 + 1024) <= v.target.shared_limit + 1024 end },
-  { name = "the blocks of an SM fit in its threads",
-    holds = function(v) return v.blocks * v.threads <= v.target.threads and v.blocks <= (v.target.threads < 2048 and 16 or 32) end },
+  { name = "the blocks of an SM fit in its shared memory", holds = function(v) return v.blocks <= room_for(v) end },
+  { name = "an SM can run so many blocks", holds = function(v) return v.blocks <= most_blocks(v) end },
   { name = "a thread's loads fit in its registers",
     holds = function(v) return 4 * v.loads + 28 <= 65536 // (v.blocks * v.threads) end },
   { name = "an SM has 256 threads, or is short of shared memory",
-    holds = function(v) return v.blocks * v.threads >= 256 or 2 * v.blocks * v.selection.shared > v.target.shared_limit end },
+    holds = function(v) return v.blocks * v.threads >= 256 or room_for(v) < 2 * v.blocks end },
 }
 
 return autotune.family(words.merge(require("selection.recipe")(require("selection.filter"), "filter"), {

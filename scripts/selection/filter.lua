@@ -7,7 +7,7 @@ local SHORT_WARPS = 4
 local IS_SHORT = "top_columns <= 1024 && k <= 32" -- what templates/select/short.cuh can do
 local POOL_OVERHEAD = 64 -- bytes beside the entries and the bins
 
----@type Method
+---@class FilterMethod: Method
 local filter = { template = "select/filter.cuh" }
 
 ---@param least integer
@@ -40,7 +40,8 @@ end
 function filter.reserve(run, v, most_rows, most_columns)
   local own = v.selection
   local list_bytes = own.k * own.entry_bytes
-  run:size("top_most_lists", ("min((%s) * ((%s) / %d), %d)"):format(most_rows, most_columns, own.shortest_slice, MOST_LISTS))
+  run:size("top_most_slices", ("(%s) / %d"):format(most_columns, own.shortest_slice))
+  run:size("top_most_lists", ("min((%s) * top_most_slices, %d)"):format(most_rows, MOST_LISTS))
   run:reserve("top_lists", "top_most_lists * " .. list_bytes)
   run:reserve("top_merged", "top_most_lists / 2 * " .. list_bytes)
 end

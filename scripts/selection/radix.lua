@@ -5,7 +5,7 @@ local rows = require("selection.rows")
 local BATCH_BYTES = 64 << 20 -- rows are taken in batches that need no more workspace than this
 local SPARE = 256 -- entries past k, at the least, that are cheaper to sort than to exclude by another read
 
----@type Method
+---@class RadixMethod: Method
 local radix = { template = "select/radix.cuh" }
 
 function radix.defaults()
@@ -51,17 +51,17 @@ local function plan_batch(run, own)
   run:let("slices", ("max(1, min(%d * sm_count / batch_rows, top_columns / %d))")
     :format(own.blocks, 2 * own.threads * own.share))
   run:clear("top_searches", "batch_rows * " .. own.search_bytes)
+  local address, pitch, searches = "pointer batch_address", "long top_pitch", "pointer top_searches"
   run:times("pass", "top_columns <= most ? 0 : " .. most_rounds(own), function()
-    launch("narrow_rows", "batch_rows * slices", 1, "pointer batch_address", "long top_pitch", "int top_columns", "int k",
-      "int most", "int slices", "pointer top_searches", "int pass")
+    launch("narrow_rows", "batch_rows * slices", 1,
+      address, pitch, "int top_columns", "int k", "int most", "int slices", searches, "int pass")
   end)
-  launch("gather_rows", "batch_rows * slices", 1, "pointer batch_address", "long top_pitch", "int top_columns", "int most",
-    "int slices", "pointer top_searches", "pointer top_lists")
-  launch("sort_runs", "batch_rows", ("ceil_div(most, %d)"):format(own.run), "int most", "pointer top_searches",
-    "pointer top_lists")
-  launch("merge_runs", "batch_rows", ("ceil_div(most, %d)"):format(own.threads), "pointer batch_address", "long top_pitch",
-    "int k", "pointer top_values + first_row * k * " .. size, "pointer top_indices + first_row * k * 8", "int most",
-    "pointer top_searches", "pointer top_lists")
+  launch("gather_rows", "batch_rows * slices", 1,
+    address, pitch, "int top_columns", "int most", "int slices", searches, "pointer top_lists")
+  launch("sort_runs", "batch_rows", ("ceil_div(most, %d)"):format(own.run), "int most", searches, "pointer top_lists")
+  launch("merge_runs", "batch_rows", ("ceil_div(most, %d)"):format(own.threads),
+    address, pitch, "int k", "pointer top_values + first_row * k * " .. size,
+    "pointer top_indices + first_row * k * 8", "int most", searches, "pointer top_lists")
 end
 
 function radix.plan(run, v, matrix)

@@ -22,7 +22,8 @@ return function(method, name, fixed)
       run:require("k <= " .. v.problem.k, "invalid")
       run:require(("x %% %d == 0 && values %% %d == 0 && indices %% 8 == 0"):format(size, size), "misaligned")
       method.reserve(run, v, "m", "n")
-      method.plan(run, v, { address = "x", rows = "m", columns = "n", pitch = "n", values = "values", indices = "indices" })
+      method.plan(run, v,
+        { address = "x", rows = "m", columns = "n", pitch = "n", values = "values", indices = "indices" })
     end,
   }
 end

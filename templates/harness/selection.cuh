@@ -85,7 +85,7 @@ extern "C" __global__ void judge_left_out(CALL_PARAMETERS, long long stride, con
             continue;
         Expected truth = true_score(call, scores, stride, row, column);
         double got = read(${result.name}[at]);
-        double at_worst = fabs(truth.value) < infinity() ? truth.value ${largest and "-" or "+"} truth.allowed : truth.value;
+        double at_worst = truth.value ${largest and "-" or "+"} (fabs(truth.value) < infinity() ? truth.allowed : 0);
         bool overflowed = fabs(got) == infinity() && is_right(got, truth); // then they tie
         bool earlier_twin = column < last && ties(truth.value, true_score(call, scores, stride, row, last).value) &&
                             are_twins(call, column, last);

@@ -103,7 +103,8 @@ merge_lists(const Element *matrix, long long pitch, unsigned n, int k, Element *
             passed |= unsigned(batch[i] <= best.bar) << i;
         best.offer<BATCH>(passed, [&](int i) { return batch[i]; });
     }
-    deliver(best, groups == 1, {matrix + row * pitch, values + row * k, indices + row * k}, merged + (size_t)blockIdx.x * k);
+    Results results{matrix + row * pitch, values + row * k, indices + row * k};
+    deliver(best, groups == 1, results, merged + (size_t)blockIdx.x * k);
 }
 
 } // namespace rows

@@ -24,7 +24,10 @@ using DoubleKeys = Keys<unsigned long long, 64, 52>;
 __device__ __forceinline__ FloatKeys::Key key_of(float x) { return FloatKeys::from_bits(__float_as_uint(x)); }
 __device__ __forceinline__ DoubleKeys::Key key_of(double x) { return DoubleKeys::from_bits(__double_as_longlong(x)); }
 __device__ __forceinline__ float number_of(FloatKeys::Key key) { return __uint_as_float(FloatKeys::to_bits(key)); }
-__device__ __forceinline__ double number_of(DoubleKeys::Key key) { return __longlong_as_double(DoubleKeys::to_bits(key)); }
+__device__ __forceinline__ double number_of(DoubleKeys::Key key)
+{
+    return __longlong_as_double(DoubleKeys::to_bits(key));
+}
 
 // A key and where it came from. The index settles ties, so no two entries of a row are equal, and
 // any way of sorting them is a stable sort of the keys.

@@ -17,7 +17,10 @@ constexpr Key FLIP = 0;
 constexpr Key FLIP = Ranks::SIGN; // the largest come first
 @end
 
-__device__ __forceinline__ Ranked rank(Key bits, unsigned column) { return Ranked::of(Ranks::from_bits(bits ^ FLIP), column); }
+__device__ __forceinline__ Ranked rank(Key bits, unsigned column)
+{
+    return Ranked::of(Ranks::from_bits(bits ^ FLIP), column);
+}
 
 // One thread's share of a tile.
 struct Tile {
