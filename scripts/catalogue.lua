@@ -4,7 +4,7 @@ local host = require("host")
 local sandbox = require("sandbox")
 local words = require("words")
 
-local BUILT_IN = { "dot", "sqeuclid", "euclid", "topk" }
+local BUILT_IN = { "gemm", "dot", "sqeuclid", "euclid", "cosine", "add", "topk" }
 
 local catalogue = {}
 

@@ -1,8 +1,8 @@
 -- The two matrices of a product, as a mainloop sees them: x gives a tile its rows, and y its
--- columns. Also the pass that prepares them (templates/load/pack.cuh).
+-- columns. This names them, says what must be done to them first, and passes them to the kernel.
 local autotune = require("autotune")
+local words = require("words")
 
-local PACK_THREADS = 256
 local LOADS_IN_FLIGHT = 10
 
 local operands = {}
@@ -15,16 +15,18 @@ function operands.vector_width(count, dtype)
   return math.min(count & -count, 16 // dtype.size)
 end
 
----Sets the values that name the operands and shape the pack pass.
----@param v table with `problem`, `epilogue` and `resident`
----@param copies boolean whether rows must be copied to an aligned pitch
-function operands.derive(v, copies)
-  local d = v.problem.d
-  v.swapped = v.resident == "b"
+---Rows of a fixed length: the shape of the pass in templates/load/pack.cuh.
+---@param v table
+---@param aligned boolean
+local function derive_rows(v, aligned)
+  local d, input = v.problem.d, v.problem.input
   v.x, v.rows, v.y, v.columns = "a", "m", "b", "n"
   if v.swapped then v.x, v.rows, v.y, v.columns = "b", "n", "a", "m" end
-  v.load_width = operands.vector_width(d, v.problem.input)
-  local pitch = copies and autotune.round_up(d, d > 64 and 64 or 16) or d -- whole lines, or whole sectors
+  v.x_across, v.y_across, v.x_step, v.y_step = false, false, "d", "d"
+  v.out, v.out_rows, v.out_columns, v.out_pitch = "out", "m", "n", "n"
+  v.load_width = operands.vector_width(d, input)
+  local copies = v.scaled or aligned and d * input.size % 16 ~= 0
+  local pitch = copies and autotune.round_up(d, (v.scaled or d > 64) and 64 or 16) or d -- whole lines, or sectors
   local loads, lanes = autotune.ceil_div(pitch, v.load_width), 4
   while lanes < 32 and loads > lanes * LOADS_IN_FLIGHT do
     lanes = 2 * lanes
@@ -34,33 +36,73 @@ function operands.derive(v, copies)
     batch = autotune.ceil_div(loads, lanes * batches) }
 end
 
----Plans the pack pass, and names `x_norms`, `y_norms`, `x_packed` and `y_packed` where they exist.
----@param run Routine
+---BLAS's layouts. A column-major product is the row-major one of the transposes, in the other order.
 ---@param v table
----@param tile integer[] the rows of x and of y that norms are padded to a multiple of
----@param flags string? a reserved region to zero, with its size in `NAME_bytes`
----@return boolean # whether there is a pass
-function operands.prepare(run, v, tile, flags)
-  local pack, input = v.pack, v.problem.input
-  local alignment = v.load_width * input.size
-  run:done("m == 0 || n == 0")
-  run:require(("a %% %d == 0 && b %% %d == 0 && out %% %d == 0"):format(alignment, alignment, v.problem.output.size),
-    "misaligned")
-  if not (pack.copies or pack.norms) then return false end
-  local arguments, rows_a_block = {}, PACK_THREADS // pack.lanes
-  for index, side in ipairs({ "x", "y" }) do
-    local rows, streamed = side == "x" and v.rows or v.columns, side == "y" or v.resident == "none"
-    local packed, norms = streamed and pack.copies and side .. "_packed", streamed and pack.norms and side .. "_norms"
-    run:size(side .. "_blocks", streamed and ("ceil_div(round_up(%s, %d), %d)"):format(rows, tile[index], rows_a_block) or 0)
-    if packed then run:reserve(packed, ("%s * %d"):format(rows, pack.pitch * input.size)) end
-    if norms then run:reserve(norms, ("%s_blocks * %d"):format(side, rows_a_block * v.problem.real.size)) end
-    table.move({ "pointer " .. v[side], "int " .. rows, "pointer " .. (packed or 0), "pointer " .. (norms or 0) },
-      1, 4, #arguments + 1, arguments)
-  end
-  table.move({ "int x_blocks", "pointer " .. (flags or 0), "long " .. (flags and flags .. "_bytes / 16" or 0) },
-    1, 3, #arguments + 1, arguments)
-  run:launch({ kernel = "pack", grid = "x_blocks + y_blocks", threads = PACK_THREADS, arguments = arguments })
-  return true
+---@param aligned boolean
+local function derive_blas(v, aligned)
+  local trans, by_columns = v.problem.options.trans, v.problem.options["col-major"]
+  local a_across, b_across = (trans:sub(1, 1) == "t") ~= by_columns, (trans:sub(2, 2) == "n") ~= by_columns
+  v.x, v.rows, v.x_across, v.y, v.columns, v.y_across = "a", "m", a_across, "b", "n", b_across
+  if by_columns then v.x, v.rows, v.x_across, v.y, v.columns, v.y_across = "b", "n", b_across, "a", "m", a_across end
+  v.x_step, v.y_step = "ld" .. v.x, "ld" .. v.y
+  v.out, v.out_rows, v.out_columns, v.out_pitch = "c", v.rows, v.columns, "ldc"
+  v.load_width = 16 // v.problem.input.size
+  v.pack = { copies = aligned, norms = false }
+end
+
+---@class Needs what a mainloop asks of its operands
+---@field aligned boolean? lines that start on 16 bytes
+---@field clips boolean? it stops at the end of a line, even within 16 bytes
+---@field tensor boolean? it multiplies on tensor cores, so fp32 must be split
+
+---@param v table with `problem`, `epilogue` and `resident`
+---@param needs Needs
+function operands.derive(v, needs)
+  local problem = v.problem
+  v.swapped, v.any_depth, v.clips = v.resident == "b", v.epilogue.blas or false, needs.clips or false
+  v.scaled = needs.tensor == true and problem.precision == "fp32"
+  v.element = v.scaled and autotune.dtypes.fp16 or problem.input
+  v.parts = v.scaled and problem.math ~= "tf32" and 2 or 1
+  -- Whether sums leave the tensor cores early, for a tolerance that their truncation would exceed.
+  v.folds = v.parts > 1 or needs.tensor == true and v.epilogue.needs_norms and problem.output.name == "fp32"
+  local derive = v.any_depth and derive_blas or derive_rows
+  derive(v, needs.aligned or false)
+end
+
+---How an operand lies in memory.
+---@param v table
+---@param side "x"|"y"
+---@return string lines
+---@return string length
+function operands.extent(v, side)
+  local rows = side == "x" and v.rows or v.columns
+  if v[side .. "_across"] then return "d", rows end
+  return rows, "d"
+end
+
+---Where the mainloop reads an operand, once it has been prepared.
+---@param v table
+---@param side "x"|"y"
+---@return string address
+---@return Expression pitch in elements
+function operands.source(v, side)
+  if v.any_depth and v.pack.copies then return side .. "_data", side .. "_pitch" end
+  if v.any_depth or side == "x" and v.resident ~= "none" then return v[side], v[side .. "_step"] end
+  return v.pack.copies and side .. "_packed" or v[side], v.pack.pitch * v.parts
+end
+
+---What templates/mainloop/parameters.cuh takes, up to the epilogue's own.
+---@param v table
+---@return string[]
+function operands.arguments(v)
+  local x, x_pitch = operands.source(v, "x")
+  local y, y_pitch = operands.source(v, "y")
+  local shared = v.splits > 1
+  return words.join(
+    { "pointer " .. x, "pointer " .. y, "long " .. x_pitch, "long " .. y_pitch, "int d", shared and "int shares" or "int 1" },
+    v.scaled and { "pointer x_scales", "pointer y_scales" } or {},
+    v.epilogue.reduces and {} or shared and { "pointer sums", "long $columns" } or { "pointer $out", "long $out_pitch" },
+    { "int $rows", "int $columns" })
 end
 
 return operands

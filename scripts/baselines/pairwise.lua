@@ -1,6 +1,7 @@
 -- cuBLAS for the ops that compare rows: on the inputs as they are and, where their rows are not
 -- aligned, on padded copies. Distances add one fused pass.
 local operands = require("operands")
+local prepare = require("prepare")
 
 local FINISH_ROWS = 4
 
@@ -13,12 +14,12 @@ local function recipe(epilogue, padded)
     method = (padded and "pad + " or "") .. "cuBLAS" .. (epilogue.needs_norms and " + pass" or ""),
     derive = function(v)
       v.epilogue, v.resident = epilogue, "none"
-      operands.derive(v, padded)
+      operands.derive(v, { aligned = padded })
       v.finish_width, v.finish_rows = operands.vector_width(v.problem.n, v.problem.output), FINISH_ROWS
     end,
     plan = function(run, v)
       local problem, pitch = v.problem, v.pack.pitch
-      operands.prepare(run, v, { 1, 1 })
+      prepare(run, v, { 1, 1 })
       run:gemm({ problem.precision, problem.output.name, problem.math == "tf32" and "tf32" or "ieee", "nt", "m", "n", pitch,
         padded and "x_packed" or "a", pitch, padded and "y_packed" or "b", pitch, "out", "n", 1, 0 })
       if not epilogue.needs_norms then return end

@@ -1,8 +1,7 @@
 // What goes round cuBLAS in a baseline.
 @include "common/types.cuh"
 @if pack.norms then
-@  include "ptx/math.cuh"
-@  include "epilogue/norms.cuh"
+@  include(epilogue.metric)
 @end
 @include "load/pack.cuh"
 @if pack.norms then
@@ -23,8 +22,8 @@ extern "C" __global__ void finish(Output *out, unsigned m, unsigned n, const Rea
         for (int i = 0; i < BATCH && top + i < m; i++) {
 #pragma unroll
             for (int j = 0; j < WIDTH; j++) {
-                Real square = fmax(a_norms[top + i] + theirs.at[j] - 2 * widen(runs[i].at[j]), Real(0));
-                runs[i].at[j] = narrow(${epilogue.squared and "square" or "quick_sqrt(square)"});
+                Real gap = gap_of(widen(runs[i].at[j]), a_norms[top + i], theirs.at[j]);
+                runs[i].at[j] = narrow(distance_of(fmax(gap, Real(0))));
             }
             store_vector(out + (size_t)(top + i) * n + column, runs[i]);
         }

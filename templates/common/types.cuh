@@ -8,6 +8,9 @@ using Input = ${problem.input.cuda};
 using Output = ${problem.output.cuda};
 using Real = ${problem.real.cuda}; // what sums are kept in
 
+#define INFINITE __uint_as_float(0x7f800000)
+#define NOT_A_NUMBER __uint_as_float(0x7fffffff)
+
 // N elements that move in one instruction.
 template <class T, int N> struct alignas(sizeof(T) * N) Vector {
     T at[N];
@@ -31,6 +34,8 @@ __device__ __forceinline__ Real widen(Real x) { return x; }
 __device__ __forceinline__ Output narrow(Real x) { return x; }
 
 @end
+@if problem.op.fixed then
 constexpr int D = ${problem.d};
 constexpr int LOAD_WIDTH = ${load_width}; // the most elements that every row is aligned to
 
+@end

@@ -1,14 +1,13 @@
-@include "ptx/math.cuh"
-@include "epilogue/norms.cuh"
+@include(epilogue.metric)
 @include "load/pack.cuh"
-// |x|^2 + |y|^2 - 2 x.y cancels where a distance is small against the norms. A squared distance
-// is within its tolerance if it reaches this limit, for the norm of either of its two rows.
-__device__ __forceinline__ Real trusted_from(Real norm)
+@include "epilogue/mend.cuh"
+@include(epilogue.remedy)
+extern "C" __global__ void __launch_bounds__(MEND_THREADS)
+mend(const Input *a, const Input *b, Output *out, unsigned m, unsigned n, const Real *norms, const unsigned char *doubts)
 {
-    return norm * Real(${("%.3g"):format(trust)}) + Real(${problem.real.size == 4 and "0x1p-108" or "0x1p-980"} * D); // the second term covers underflow
+    mend_patches(Remedy{norms}, {{a, D, 1}, {b, D, 1}, D, out, n, {m, n}}, doubts);
 }
 
-@include "epilogue/mend.cuh"
 #define EPILOGUE_PARAMETERS , const Real *x_norms, const Real *y_norms, unsigned char *doubts
 #define EPILOGUE_ARGUMENTS , x_norms, y_norms, doubts
 
@@ -33,29 +32,23 @@ struct Epilogue {
             column_norms[c / Fragment::ADJACENT] = load_vector<Fragment::ADJACENT>(y_norms + at.column(c));
     }
 
-    __device__ __forceinline__ void doubt(unsigned row, unsigned first_column)
-    {
-#pragma unroll 1
-        for (unsigned column = first_column; column < min(first_column + TILE_N, result.columns); column += PATCH)
-            doubts[${swapped and "patch_of(column, row, result.rows)" or "patch_of(row, column, result.columns)"}] = 1;
-    }
+    __device__ __forceinline__ void doubt(const Fragment &at, int r) { flag_patches(doubts, result, at.row(r), at.column(0)); }
 
-    template <class Store> __device__ __forceinline__ void finish(Fragment &sums, Store &store)
+    __device__ __forceinline__ void finish(Fragment &sums, Store &store)
     {
         Real least[Fragment::ROWS];
 #pragma unroll
-        for (Real &square : least)
-            square = PADDING_NORM;
+        for (Real &gap : least)
+            gap = INFINITE;
         store.write(sums, [&](int r, int c) {
-            Real norms = row_norms[r] + column_norms[c / Fragment::ADJACENT].at[c % Fragment::ADJACENT];
-            Real square = fma(sums.at(r, c), Real(-2), norms);
-            least[r] = min_or_nan(least[r], square);
-            return ${epilogue.squared and "square" or "quick_sqrt(square)"};
+            Real gap = gap_of(sums.at(r, c), row_norms[r], column_norms[c / Fragment::ADJACENT].at[c % Fragment::ADJACENT]);
+            least[r] = min_or_nan(least[r], gap);
+            return distance_of(gap);
         });
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++)
-            if (!(least[r] >= trusted_from(row_norms[r])) && sums.row(r) < result.rows)
-                doubt(sums.row(r), sums.column(0) / TILE_N * TILE_N);
+            if (!(least[r] >= trusted_from(row_norms[r])))
+                doubt(sums, r);
     }
 };
 

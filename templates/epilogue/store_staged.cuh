@@ -2,10 +2,11 @@
 // Writes a warpgroup's fragments through shared memory, in boxes of 64 x 64 that the accelerator
 // carries off while the warpgroup goes on. It needs rows aligned to 16 bytes; for any others, the
 // threads copy the boxes out themselves.
-struct StagedStore {
+struct Store {
     static constexpr int BUFFERS = ${buffers}, BUFFER_BYTES = 64 * 128, BYTES = BUFFERS * BUFFER_BYTES;
 
     Output *out;
+    long long pitch;
     Extent result;
     const TensorMap &map;
     bool mapped;
@@ -32,9 +33,9 @@ struct StagedStore {
         Extent size = ${swapped and "{result.columns, result.rows}" or "result"};
         unsigned column = threadIdx.x % 64;
         if (box.column + column < size.columns)
-#pragma unroll 1
+#pragma unroll 4
             for (unsigned row = threadIdx.x % 128 / 64; row < 64 && box.row + row < size.rows; row += 2)
-                out[(size_t)(box.row + row) * size.columns + box.column + column] =
+                out[(box.row + row) * pitch + box.column + column] =
                     reinterpret_cast<const Output *>(buffer + swizzled(row, column / 8))[column % 8];
     }
 

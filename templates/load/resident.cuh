@@ -47,7 +47,7 @@ struct Resident {
         for (int i = 0; i < 2 * STEPS; i++) {
             unsigned pair = pairs[r / 2][i / 2][i % 2 * 2 + r % 2];
             float low = widen(Input{(unsigned short)pair}), high = widen(Input{(unsigned short)(pair >> 16)});
-            sum += low * low + high * high;
+            sum += add_square(add_square(0, low), high);
         }
         sum += __shfl_xor_sync(~0u, sum, 1);
         return sum + __shfl_xor_sync(~0u, sum, 2);

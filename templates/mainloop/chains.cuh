@@ -1,26 +1,28 @@
-// Rounding errors grow with the length of a sum, so it is cut into chains. Their total is touched
-// so seldom that it can stay in local memory.
-constexpr int CHAIN_SLABS = ${chain} / TILE_D;
-
-struct ChainTotals {
-    static constexpr int COUNT = Fragment::ROWS * Fragment::COLUMNS;
+// Has `add(first, stop)` add slabs to the sums until `count` are in.
+template <class Add> __device__ __forceinline__ void sum_in_chains(Fragment &sums, int count, Add add)
+{
+@if any_depth or chain < problem.d then
+    // Rounding errors grow with the length of a sum, so it is cut into chains. Their totals are
+    // touched so seldom that they can stay in local memory.
+    constexpr int CHAIN = ${chain} / TILE_D, COLUMNS = Fragment::COLUMNS, COUNT = Fragment::ROWS * COLUMNS;
     volatile Real totals[COUNT];
-
-    __device__ __forceinline__ void put_aside(Fragment &sums, bool first)
-    {
+#pragma unroll 1
+    for (int first = 0;; first += CHAIN) {
+        add(first, min(first + CHAIN, count));
+        if (first > 0)
+#pragma unroll
+            for (int i = 0; i < COUNT; i++)
+                sums.at(i / COLUMNS, i % COLUMNS) += totals[i];
+        if (first + CHAIN >= count)
+            break;
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {
-            Real &sum = sums.at(i / Fragment::COLUMNS, i % Fragment::COLUMNS);
-            totals[i] = first ? sum : sum + totals[i];
-            sum = 0;
+            totals[i] = sums.at(i / COLUMNS, i % COLUMNS);
+            sums.at(i / COLUMNS, i % COLUMNS) = 0;
         }
     }
-
-    __device__ __forceinline__ void add_to(Fragment &sums) const
-    {
-#pragma unroll
-        for (int i = 0; i < COUNT; i++)
-            sums.at(i / Fragment::COLUMNS, i % Fragment::COLUMNS) += totals[i];
-    }
-};
+@else
+    add(0, count);
+@end
+}
 

@@ -16,10 +16,9 @@ struct Fragment {
     __device__ Real &at(int r, int c) { return sums[r][c]; }
 };
 
+@include "load/operand.cuh"
 @include "load/slab.cuh"
-@if chain < problem.d then include "mainloop/chains.cuh" end
-@if not epilogue.reduces then include "epilogue/store_direct.cuh" end
-@include(epilogue.template)
+@include "mainloop/chains.cuh"
 template <int COUNT, int SPREAD> __device__ __forceinline__ void read_runs(Real (&to)[COUNT], const Real *from)
 {
 #pragma unroll
@@ -36,8 +35,8 @@ __device__ __forceinline__ void multiply_slab(Fragment &sums, const Real *x_slab
 #pragma unroll ${unroll}
     for (int p = 0; p < TILE_D; p++) {
         Real x[Fragment::ROWS], y[Fragment::COLUMNS];
-        read_runs<Fragment::ROWS, THREADS_DOWN>(x, x_slab + p * Slab<TILE_M>::STRIDE);
-        read_runs<Fragment::COLUMNS, THREADS_ACROSS>(y, y_slab + p * Slab<TILE_N>::STRIDE);
+        read_runs<Fragment::ROWS, THREADS_DOWN>(x, x_slab + p * XSlab::STRIDE);
+        read_runs<Fragment::COLUMNS, THREADS_ACROSS>(y, y_slab + p * YSlab::STRIDE);
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++)
 #pragma unroll
@@ -46,57 +45,35 @@ __device__ __forceinline__ void multiply_slab(Fragment &sums, const Real *x_slab
     }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, ${blocks})
-product(const Input *x, const Input *y, unsigned rows, unsigned columns${epilogue.reduces and "" or ", Output *out"} EPILOGUE_PARAMETERS)
+__device__ __forceinline__ Fragment multiply_tile(Operand x, Operand y, int d, Place tile, Span slabs)
 {
     extern __shared__ __align__(16) unsigned char shared[];
-    constexpr int X_SIZE = Slab<TILE_M>::SIZE, STAGE_SIZE = X_SIZE + Slab<TILE_N>::SIZE;
-    Real *stages = reinterpret_cast<Real *>(shared);
-
-    Place tile = place_in_grid(blockIdx.x, {(rows + TILE_M - 1) / TILE_M, (columns + TILE_N - 1) / TILE_N});
+    constexpr int X_SIZE = XSlab::SIZE, STAGE_SIZE = X_SIZE + YSlab::SIZE;
     unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32, warps_across = THREADS_ACROSS / 8;
     Place within{(warp / warps_across * 4 + lane / 8) * RUN, (warp % warps_across * 8 + lane % 8) * RUN};
-    Fragment sums{{tile.row * TILE_M + within.row, tile.column * TILE_N + within.column}, {}};
-@if chain < problem.d then
-    ChainTotals chains;
-@end
+    Fragment sums{{tile.row + within.row, tile.column + within.column}, {}};
 
-@if epilogue.reduces then
-    wait_for_last_kernel();
-@end
     // While one slab is multiplied, the next is on its way into registers.
-    Slab<TILE_M> next_x(x, rows, tile.row * TILE_M);
-    Slab<TILE_N> next_y(y, columns, tile.column * TILE_N);
-    next_x.fetch(0);
-    next_y.fetch(0);
-    for (int slab = 0; slab < SLABS; slab++) {
-        Real *stage = stages + slab % STAGES * STAGE_SIZE;
+    int end = min(d, (slabs.first + slabs.count) * TILE_D);
+    XSlab next_x(x, tile.row, slabs.first * TILE_D, end);
+    YSlab next_y(y, tile.column, slabs.first * TILE_D, end);
+    next_x.fetch();
+    next_y.fetch();
+    sum_in_chains(sums, slabs.count, [&](int first, int stop) {
+        for (int slab = first; slab < stop; slab++) {
+            Real *stage = reinterpret_cast<Real *>(shared) + slab % STAGES * STAGE_SIZE;
 @if stages == 1 then
-        __syncthreads();
+            __syncthreads();
 @end
-        next_x.put(stage);
-        next_y.put(stage + X_SIZE);
-        __syncthreads();
-        next_x.fetch(slab + 1);
-        next_y.fetch(slab + 1);
-@if chain < problem.d then
-        if (slab > 0 && slab % CHAIN_SLABS == 0)
-            chains.put_aside(sums, slab == CHAIN_SLABS);
-@end
-        multiply_slab(sums, stage + within.row, stage + X_SIZE + within.column);
-    }
-@if chain < problem.d then
-    chains.add_to(sums);
-@end
-
-    Epilogue epilogue{{rows, columns} EPILOGUE_ARGUMENTS};
-@if epilogue.reduces then
-    epilogue.begin(sums);
-    epilogue.finish(sums);
-@else
-    wait_for_last_kernel();
-    DirectStore store{out, {rows, columns}};
-    epilogue.begin(sums);
-    epilogue.finish(sums, store);
-@end
+            next_x.put(stage);
+            next_y.put(stage + X_SIZE);
+            __syncthreads();
+            next_x.fetch();
+            next_y.fetch();
+            multiply_slab(sums, stage + within.row, stage + X_SIZE + within.column);
+        }
+    });
+    return sums;
 }
+
+@include "mainloop/grid.cuh"

@@ -2,7 +2,7 @@
 // has two barriers: `full` counts the bytes that arrive, and `empty` the warps that are done.
 constexpr int BOX_D = 64; // a box's rows are 128 bytes, the width of the swizzle
 constexpr int X_BOX_BYTES = ${resident == "none" and "TILE_M * 128" or 0}, BOX_BYTES = X_BOX_BYTES + TILE_N * 128;
-constexpr int STAGE_BYTES = TILE_D / BOX_D * BOX_BYTES;
+constexpr int STAGE_BYTES = TILE_D / BOX_D * ${parts > 1 and "2 * " or ""}BOX_BYTES;${parts > 1 and " // high parts, then low" or ""}
 
 struct Ring {
     unsigned stages, barriers; // addresses
@@ -12,13 +12,19 @@ struct Ring {
     __device__ unsigned full() const { return barriers + index * 16; }
     __device__ unsigned empty() const { return full() + 8; }
 
-    template <int COUNT = 1> __device__ __forceinline__ void advance()
+    __device__ __forceinline__ void advance()
     {
-        index += COUNT % STAGES;
-        parity ^= COUNT / STAGES % 2;
-        if (index >= STAGES)
-            index -= STAGES, parity ^= 1;
+        if (++index == STAGES)
+            index = 0, parity ^= 1;
     }
+@if schedule == "alternate" then
+
+    __device__ __forceinline__ void skip(unsigned slabs)
+    {
+        parity ^= (index + slabs) / STAGES % 2;
+        index = (index + slabs) % STAGES;
+    }
+@end
 };
 
 // A cluster's share of the work. A job is one row of tiles, or every `runs`-th tile of it; the
@@ -26,20 +32,23 @@ struct Ring {
 struct Jobs {
     Extent grid; // rows of clusters by runs
     Extent result;
+    int d, shares;
 @if epilogue.reduces then
     unsigned span = 1; // adjacent tiles that stay together, and count as one above: a power of two
 @else
     static constexpr unsigned span = 1;
 @end
 
-    __device__ Jobs(Extent result, unsigned runs)
-        : grid{(result.rows + CLUSTER * TILE_M - 1) / (CLUSTER * TILE_M), runs}, result(result)
+    __device__ Jobs(Extent result, unsigned runs, int d, int shares)
+        : grid{(result.rows + CLUSTER * TILE_M - 1) / (CLUSTER * TILE_M), runs}, result(result), d(d), shares(shares)
     {
     }
 
     __device__ unsigned first() const { return blockIdx.x / CLUSTER; }
     __device__ unsigned after(unsigned job) const { return job + gridDim.x / CLUSTER; }
-    __device__ bool has(unsigned job) const { return job < grid.rows * grid.columns; }
+    __device__ bool has(unsigned job) const { return job < grid.rows * grid.columns * shares; }
+    __device__ int share(unsigned job) const { return ${splits > 1 and "job / (grid.rows * grid.columns)" or 0}; }
+    __device__ Span slabs(unsigned job) const { return span_of(d, share(job), shares); }
 
     __device__ unsigned column_after(unsigned column) const
     {
@@ -49,29 +58,42 @@ struct Jobs {
 
     __device__ Place start(unsigned job) const
     {
-        Place at = place_in_grid(job, grid);
+        Place at = place_in_grid(job - share(job) * grid.rows * grid.columns, grid);
         return {(at.row * CLUSTER + blockIdx.x % CLUSTER) * TILE_M, at.column * span * TILE_N};
     }
 };
 
-// Each block of a cluster loads its part of y's box, for all of them.
+// Loads BOX_D terms of HEIGHT rows. Each of BLOCKS blocks loads its piece, for all of them.
+template <int HEIGHT, bool ACROSS, int BLOCKS>
+__device__ __forceinline__ void load_box(unsigned to, const TensorMap &map, unsigned top, unsigned p, int part, unsigned barrier)
+{
+    constexpr int LINES = (ACROSS ? BOX_D : HEIGHT) / BLOCKS;
+    unsigned line = blockIdx.x % BLOCKS * LINES;
+#pragma unroll
+    for (int i = 0; i < (ACROSS ? HEIGHT : 1); i += 64) {
+        unsigned column = (ACROSS ? top + i : p) * ${parts} + part * 64;
+        tma_load<BLOCKS>(to + (i + line) * 128, map, column, (ACROSS ? p : top) + line, barrier);
+    }
+}
+
 __device__ __forceinline__ void produce(Ring ring, const Jobs &jobs, const TensorMap &x_map, const TensorMap &y_map)
 {
-    unsigned part = blockIdx.x % CLUSTER * (TILE_N / CLUSTER);
-    for (unsigned job = jobs.first(); jobs.has(job); job = jobs.after(job))
+    for (unsigned job = jobs.first(); jobs.has(job); job = jobs.after(job)) {
+        Span slabs = jobs.slabs(job);
         for (Place tile = jobs.start(job); tile.column < jobs.result.columns; tile.column = jobs.column_after(tile.column))
 #pragma unroll 1
-            for (int slab = 0; slab < SLABS; slab++, ring.advance()) {
+            for (int slab = slabs.first; slab < slabs.first + slabs.count; slab++, ring.advance()) {
                 barrier_wait(ring.empty(), ring.parity ^ 1);
                 barrier_expect(ring.full(), STAGE_BYTES);
 #pragma unroll
-                for (int box = 0; box < TILE_D / BOX_D; box++) {
-                    unsigned to = ring.stage() + box * BOX_BYTES, p = slab * TILE_D + box * BOX_D;
+                for (int box = 0; box < STAGE_BYTES / BOX_BYTES; box++) {
+                    unsigned to = ring.stage() + box * BOX_BYTES, p = slab * TILE_D + box / ${parts} * BOX_D;
 @if resident == "none" then
-                    tma_load<1>(to, x_map, p, tile.row, ring.full());
+                    load_box<TILE_M, X_ACROSS, 1>(to, x_map, tile.row, p, box % ${parts}, ring.full());
 @end
-                    tma_load<CLUSTER>(to + X_BOX_BYTES + part * 128, y_map, p, tile.column + part, ring.full());
+                    load_box<TILE_N, Y_ACROSS, CLUSTER>(to + X_BOX_BYTES, y_map, tile.column, p, box % ${parts}, ring.full());
                 }
             }
+    }
 }
 

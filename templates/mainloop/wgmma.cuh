@@ -4,7 +4,7 @@
 @include "ptx/tma.cuh"
 @include "ptx/wgmma.cuh"
 @include "mainloop/tiles.cuh"
-@local held, turns, chained = resident ~= "none", schedule ~= "together", chain < problem.d
+@local held, turns, stores = resident ~= "none", schedule ~= "together", not epilogue.reduces
 // The product on Hopper's tensor cores. Blocks stay on their SMs until the work is done; in each,
 // one thread fetches slabs and ${consumers} warpgroup${consumers > 1 and "s multiply" or " multiplies"} them.
 @if schedule == "staggered" then
@@ -29,101 +29,12 @@ struct Fragment {
 
 @include "mainloop/ring.cuh"
 @if held then include "load/resident.cuh" end
-@if chained then include "mainloop/chains.cuh" end
-@local stores = not epilogue.reduces
-@if stores then include "epilogue/store_staged.cuh" end
+@include "mainloop/chains.cuh"
+@if stores then include(staged and "epilogue/store_staged.cuh" or "epilogue/store_direct.cuh") end
 @include(epilogue.template)
-struct Consumer {
-    Ring ring;
-    int index;
-    Fragment sums;
-@if held then
-    Resident x;
-@end
-
-    __device__ __forceinline__ void pin_sums()
-    {
-#pragma unroll
-        for (int i = 0; i < BANDS * TILE_N / 2; i++)
-            pin(sums.sums[i / (TILE_N / 2)][i % (TILE_N / 2)]);
-    }
-
-    // Starts the first STEPS products of the next stage, which holds slab `slab` of a chain.
-    template <int STEPS> __device__ __forceinline__ void start_slab(int slab)
-    {
-        barrier_wait(ring.full(), ring.parity);
-        wgmma_begin();
-#pragma unroll
-        for (int step = 0; step < STEPS; step++) {
-            unsigned box = ring.stage() + step / 4 * BOX_BYTES + step % 4 * 32;
-#pragma unroll
-            for (int band = 0; band < BANDS; band++)
-@if held then
-                wgmma(sums.sums[band], x.pairs[band][slab * (TILE_D / 16) + step], box, slab + step);
-@else
-                wgmma(sums.sums[band], box + (index % SHARERS * BANDS + band) * 64 * 128, box + X_BOX_BYTES, slab + step);
-@end
-        }
-        wgmma_commit();
-    }
-
-    // Sums TERMS products. One slab is always in flight while the one before it is given back.
-    template <int TERMS, bool ENDS_TILE> __device__ __forceinline__ void multiply()
-    {
-        constexpr int LAST = (TERMS - 1) / TILE_D;
-        unsigned last_empty = 0;
-        auto move_on = [&](int slab) {
-            if (slab > 0) {
-                wgmma_wait<1>();
-                barrier_arrive(last_empty);
-            }
-            last_empty = ring.empty();
-            ring.advance();
-        };
-        pin_sums();
-#pragma unroll${held and "" or " 1"}
-        for (int slab = 0; slab < LAST; slab++) {
-            start_slab<TILE_D / 16>(slab);
-            move_on(slab);
-        }
-        start_slab<(TERMS - LAST * TILE_D + 15) / 16>(LAST);
-@if turns then
-        if (ENDS_TILE)
-            pass_turn();
-@end
-        move_on(LAST);
-        wgmma_wait<0>();
-        pin_sums();
-        barrier_arrive(last_empty);
-    }
-@if turns then
-
-    __device__ __forceinline__ void await_turn() { named_sync(1 + index, 256); }
-    __device__ __forceinline__ void pass_turn() { named_arrive(1 + (index + 1) % CONSUMERS, 256); }
-@end
-
-    __device__ __forceinline__ void multiply_tile()
-    {
-@if turns then
-        await_turn();
-@end
-@if chained then
-        constexpr int CHAIN = CHAIN_SLABS * TILE_D, WHOLE = (D - 1) / CHAIN;
-        ChainTotals chains;
-#pragma unroll 1
-        for (int chain = 0; chain < WHOLE; chain++) {
-            multiply<CHAIN, false>();
-            chains.put_aside(sums, chain == 0);
-        }
-        multiply<D - WHOLE * CHAIN, true>();
-        chains.add_to(sums);
-@else
-        multiply<D, true>();
-@end
-    }
-};
-
-__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const Input *x, Epilogue &epilogue${stores and ", StagedStore &store" or ""})
+@if scaled then include "mainloop/unscale.cuh" end
+@include "mainloop/consumer.cuh"
+__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const Element *x, Epilogue &epilogue${stores and ", Store &store" or ""}${scaled and ", Scales scales" or ""})
 {
     Place within{self.index % SHARERS * BANDS * 64 + threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4, threadIdx.x % 4 * 2};
 @if turns then
@@ -153,7 +64,7 @@ __device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const 
         for (; tile.column < jobs.result.columns; tile.column = jobs.column_after(tile.column)) {
 @if schedule == "alternate" then
             if (tiles_seen++ % CONSUMERS != self.index) {
-                self.ring.advance<SLABS>();
+                self.ring.skip(jobs.slabs(job).count);
                 continue;
             }
 @elseif held then
@@ -163,37 +74,46 @@ __device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const 
                 Resident::prefetch(x, jobs.result.rows, jobs.start(jobs.after(job)).row + within.row);
 @end
             self.sums.first.column = tile.column + within.column;
+@if folds then
+            self.multiply_tile(jobs.slabs(job).count);
+            epilogue.begin(self.sums); // no registers were free for it until now
+@else
             epilogue.begin(self.sums);
-            self.multiply_tile();
+            self.multiply_tile(jobs.slabs(job).count);
+@end
+@if scaled then
+            unscale(self.sums, scales, epilogue);
+@end
+@if splits > 1 then
+            store.share = jobs.share(job);
+@end
             epilogue.finish(self.sums${stores and ", store" or ""});
         }
     }
-@if stores then
+@if staged then
     store.drain();
 @end
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
 product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorMap y_map, unsigned runs,
-@if stores then
-        const Input *x, unsigned rows, unsigned columns,
-        Output *out, const __grid_constant__ TensorMap out_map, int out_is_mapped EPILOGUE_PARAMETERS)
-@else
-        const Input *x, unsigned rows, unsigned columns EPILOGUE_PARAMETERS)
+@if staged then
+        const __grid_constant__ TensorMap out_map, int out_is_mapped,
 @end
+@include "mainloop/parameters.cuh"
 {
     // The stages, then the consumers' staging buffers, then the barriers. The swizzle is a function
     // of the address, and repeats every 1024 bytes.
     extern __shared__ __align__(1024) unsigned char shared[];
     unsigned char *staging = shared + STAGES * STAGE_BYTES;
-    Ring ring{shared_address(shared), shared_address(staging${stores and " + CONSUMERS * StagedStore::BYTES" or ""})};
+    Ring ring{shared_address(shared), shared_address(staging${staged and " + CONSUMERS * Store::BYTES" or ""})};
     if (threadIdx.x < STAGES) {
         barrier_init(ring.barriers + threadIdx.x * 16, 1);
         barrier_init(ring.barriers + threadIdx.x * 16 + 8, 4 * SHARERS * CLUSTER);
     }
     cluster_sync();
 
-    Jobs jobs({rows, columns}, runs);
+    Jobs jobs({rows, columns}, runs, ${any_depth and "d" or "D"}, ${splits > 1 and "shares" or 1});
 @if epilogue.reduces then
     jobs.span = span;
 @end
@@ -209,7 +129,7 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
         }
 @if cluster > 1 then
         __syncwarp();
-        cluster_sync(); // a block must outlast the arrivals that others send it
+        cluster_leave();
 @end
     } else {
 @if consumers > 1 then
@@ -217,15 +137,15 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
 @end
         Consumer consumer{ring, warpgroup};
         Epilogue epilogue{{rows, columns} EPILOGUE_ARGUMENTS};
-@if stores then
-        StagedStore store{out, {rows, columns}, out_map, out_is_mapped != 0, staging + warpgroup * StagedStore::BYTES, 4 + warpgroup};
-        consume(consumer, jobs, x, epilogue, store);
-@else
-        consume(consumer, jobs, x, epilogue);
+@if staged then
+        Store store{out, out_pitch, {rows, columns}, out_map, out_is_mapped != 0, staging + warpgroup * Store::BYTES, 4 + warpgroup};
+@elseif stores then
+        Store store{out, out_pitch, {rows, columns}};
 @end
+        consume(consumer, jobs, x, epilogue${stores and ", store" or ""}${scaled and ", {x_scales, y_scales}" or ""});
 @if cluster > 1 then
         __syncwarp();
-        cluster_sync();
+        cluster_leave();
 @end
     }
 }

@@ -45,6 +45,14 @@ __device__ __forceinline__ void cluster_sync()
 @end
 }
 
+@if cluster > 1 then
+// A block must outlast the arrivals that the others send it. No memory need be ordered for that.
+__device__ __forceinline__ void cluster_leave()
+{
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+}
+
+@end
 // The hardware's numbered barriers, for a few warps.
 __device__ __forceinline__ void named_sync(int name, int threads)
 {

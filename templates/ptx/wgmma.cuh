@@ -6,11 +6,11 @@
 @end
 // Hopper's asynchronous matrix product, issued by a warpgroup of four warps.
 
-// Describes rows of 128 bytes in shared memory, swizzled in groups of eight: the address and the
-// distance between groups are in units of 16 bytes.
+// Describes lines of 128 bytes in shared memory, swizzled in groups of eight. The address, the
+// distance between boxes (of an operand stored across) and that between groups count 16 bytes.
 __device__ __forceinline__ unsigned long long describe(unsigned address)
 {
-    return (address & 0x3ffff) >> 4 | 1ULL << 16 | 64ULL << 32 | 1ULL << 62;
+    return (address & 0x3ffff) >> 4 | 512ULL << 16 | 64ULL << 32 | 1ULL << 62;
 }
 
 // sums = x y' for 64 rows of x, ${tile_n} rows of y and 16 terms; plus the old sums, if `add`.
@@ -19,11 +19,11 @@ __device__ __forceinline__ unsigned long long describe(unsigned address)
 __device__ __forceinline__ void wgmma(float (&s)[${count}], ${held and "const unsigned (&x)[4]" or "unsigned x"}, unsigned y, int add)
 {
     asm volatile("{ .reg .pred add; setp.ne.b32 add, %${y + 1}, 0;"
-                 " wgmma.mma_async.sync.aligned.m64n${tile_n}k16.f32.${problem.input.ptx}.${problem.input.ptx} {"
+                 " wgmma.mma_async.sync.aligned.m64n${tile_n}k16.f32.${element.ptx}.${element.ptx} {"
 @for first = 0, count - 1, 16 do
                  "${each("%%%d", first, first + 15, ",")}${first + 16 < count and "," or ""}"
 @end
-                 "}, ${held and "{" .. each("%%%d", count, y - 1, ",") .. "}" or "%" .. count}, %${y}, add, 1, 1, ${held and "0" or "0, 0"}; }"
+                 "}, ${held and "{" .. each("%%%d", count, y - 1, ",") .. "}" or "%" .. count}, %${y}, add, 1, 1, ${held and "0" or (x_across and "1, " or "0, ") .. (y_across and 1 or 0)}; }"
 @for first = 0, count - 1, 8 do
         ${first == 0 and ":" or " "} ${each('"+f"(s[%d])', first, first + 7, ", ")}${first + 8 < count and "," or ""}
 @end

@@ -1,0 +1,6 @@
+-- out[i][j] = 1 - cos(a[i], b[j]), and 1 where either row is zero
+return require("pairwise")(require("epilogues.distance")("cosine"), {
+  name = "cosine",
+  reference = "reference/cosine.cuh",
+  hard = { "integers", "copies", "offset", "constant", "scaled_columns", "extreme_rows", "special" },
+})

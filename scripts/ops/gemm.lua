@@ -1,0 +1,46 @@
+-- c = alpha a b + beta c, with BLAS's transpositions, orders and leading dimensions
+local autotune = require("autotune")
+local product = require("product")
+local words = require("words")
+
+local epilogue = require("epilogues.scale")(true)
+
+---Each matrix as it lies in memory: its name, its number of lines, and their length.
+---@param problem Problem
+---@return string[][]
+local function layouts(problem)
+  local trans, by_columns = problem.options.trans, problem.options["col-major"]
+  local function layout(name, rows, columns, transposed)
+    return transposed ~= by_columns and { name, columns, rows } or { name, rows, columns }
+  end
+  return { layout("a", "m", "d", trans == "tn" or trans == "tt"), layout("b", "d", "n", trans == "nt" or trans == "tt"),
+    layout("c", "m", "n", false) }
+end
+
+return autotune.op(words.merge(product.op_fields(epilogue), {
+  name = "gemm",
+  aliases = { "matmul" },
+  default_shape = { 2048, 2048, 2048 },
+  long_shape = { 40, 72, 8296 },
+  options = { { name = "trans", values = { "nn", "nt", "tn", "tt" } }, { name = "col-major" } },
+  buffers = function(problem)
+    return words.map(layouts(problem), function(it)
+      local result = it[1] == "c"
+      return { name = it[1], kind = result and "inout" or "input", dtype = result and problem.output or problem.input,
+        rows = it[2], columns = "ld" .. it[1] }
+    end)
+  end,
+  scalars = function(problem, stage)
+    local awkward, real = stage == "ragged", problem.real.cuda
+    return words.join(
+      words.map(layouts(problem), function(it)
+        return { name = "ld" .. it[1], kind = "size", value = problem[it[3]] + (awkward and 8 or 0) }
+      end),
+      { { name = "alpha", kind = real, value = awkward and 1.5 or 1 },
+        { name = "beta", kind = real, value = awkward and -0.75 or 0 } })
+  end,
+  reference = "reference/gemm.cuh",
+  hard = { "uniform", "integers", "opposed_columns", "scaled_rows", "special" },
+  baselines = function(problem) return require("baselines.gemm")(epilogue, problem) end,
+  cpu = "gemm",
+}))

@@ -1,0 +1,8 @@
+struct Extent {
+    unsigned rows, columns;
+};
+
+struct Place {
+    unsigned row, column;
+};
+

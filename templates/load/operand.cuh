@@ -1,0 +1,6 @@
+struct Operand {
+    const Element *data;
+    unsigned rows;
+    long long pitch;
+};
+

@@ -1,0 +1,60 @@
+@include "ptx/half.cuh"
+// fp32 on fp16 tensor cores. Each row is scaled by a power of two, so that its largest element is
+// just under 2^15, and rounded to fp16's 11 bits.
+@if parts > 1 then
+// What that leaves, times 2^11, is rounded again: a high and a low part hold 22 bits between them.
+// In a packed line they alternate, 64 elements at a time.
+constexpr float LOW_UNIT = 0x1p-11f;
+@end
+constexpr int PARTS = ${parts};
+
+// The magnitudes in a row, as bits. All zeros is the empty range, and both fields only grow.
+struct Range {
+    unsigned largest, negated_least; // the second passes over zeros
+
+    __device__ __forceinline__ void cover(float x)
+    {
+        unsigned bits = __float_as_uint(x) & 0x7fffffff;
+        largest = max(largest, bits), negated_least = max(negated_least, 0u - bits);
+    }
+
+    __device__ __forceinline__ Range of_lanes(int lanes) const
+    {
+        Range all = *this;
+        for (int distance = lanes / 2; distance; distance /= 2) {
+            all.largest = max(all.largest, __shfl_xor_sync(~0u, all.largest, distance));
+            all.negated_least = max(all.negated_least, __shfl_xor_sync(~0u, all.negated_least, distance));
+        }
+        return all;
+    }
+
+    // What the row is divided by, limited so that the product of two scales is a normal number. It
+    // is 0 if some element would not be a normal fp16: such rows are left out, and mended later.
+    __device__ __forceinline__ float scale() const
+    {
+        float unit = __uint_as_float(min(max((int)(largest >> 23) - 14, 127 - 63), 127 + 63) << 23);
+        bool fits = __uint_as_float(largest) < unit * 0x1p15f && __uint_as_float(0u - negated_least) >= unit * 0x1p-14f;
+        return fits || largest == 0 ? unit : 0;
+    }
+};
+
+__device__ __forceinline__ size_t split_column(unsigned column) { return (size_t)(column / 64) * (64 * PARTS) + column % 64; }
+
+template <int WIDTH, class ScaleOf>
+__device__ __forceinline__ void store_split(Half *line, unsigned column, Vector<float, WIDTH> vector, ScaleOf scale_of)
+{
+    Vector<Half, WIDTH> parts[PARTS];
+#pragma unroll
+    for (int i = 0; i < WIDTH; i++) {
+        float inverse = __uint_as_float((254u << 23) - __float_as_uint(scale_of(i)));
+        float scaled = scale_of(i) == 0 ? 0 : vector.at[i] * inverse;
+        parts[0].at[i] = to_half(scaled);
+@if parts > 1 then
+        parts[1].at[i] = to_half((scaled - from_half(parts[0].at[i])) * (1 / LOW_UNIT));
+@end
+    }
+#pragma unroll
+    for (int part = 0; part < PARTS; part++)
+        store_vector(line + split_column(column) + part * 64, parts[part]);
+}
+

@@ -1,0 +1,129 @@
+@local held, turns = resident ~= "none", schedule ~= "together"
+@local skips_padding = not any_depth and splits == 1 and problem.d <= chain
+// A warpgroup that turns slabs from the ring into a fragment.
+struct Consumer {
+    using Sums = float[BANDS][TILE_N / 2];
+    static constexpr int STEPS = TILE_D / 16, LAST_STEPS = ${skips_padding and "((D - 1) % TILE_D + 16) / 16" or "STEPS"};
+
+    Ring ring;
+    int index;
+    Fragment sums;
+@if held then
+    Resident x;
+@end
+    unsigned last_empty; // the barrier of the stage before the ring's current one
+
+    static __device__ __forceinline__ void pin_all(Sums &to)
+    {
+#pragma unroll
+        for (int i = 0; i < BANDS * TILE_N / 2; i++)
+            pin(to[i / (TILE_N / 2)][i % (TILE_N / 2)]);
+    }
+
+    // Starts COUNT steps of 16 terms on the current stage. The first overwrites `to` if `slab` is 0.
+    template <int COUNT> __device__ __forceinline__ void start(Sums &to, int slab, int x_part = 0, int y_part = 0)
+    {
+#pragma unroll
+        for (int step = 0; step < COUNT; step++) {
+            unsigned box = ring.stage() + step / 4 * ${parts} * BOX_BYTES;
+            unsigned y = box + y_part * BOX_BYTES + X_BOX_BYTES + step % 4 * (Y_ACROSS ? 16 * 128 : 32);
+@if not held then
+            unsigned x = box + x_part * BOX_BYTES + step % 4 * (X_ACROSS ? 16 * 128 : 32);
+@end
+#pragma unroll
+            for (int band = 0; band < BANDS; band++)
+                wgmma(to[band], ${held and "x.pairs[band][slab * STEPS + step]" or "x + (index % SHARERS * BANDS + band) * 64 * 128"}, y, slab + step);
+        }
+    }
+
+    // Gives back the stage before this one, if there was one, and moves on to the next.
+    __device__ __forceinline__ void move_on(int slab)
+    {
+        if (slab > 0)
+            barrier_arrive(last_empty);
+        last_empty = ring.empty();
+        ring.advance();
+    }
+@if turns then
+
+    __device__ __forceinline__ void await_turn() { named_sync(1 + index, 256); }
+    __device__ __forceinline__ void pass_turn() { named_arrive(1 + (index + 1) % CONSUMERS, 256); }
+@end
+
+@if folds then
+    // Tensor cores truncate as they add, so each slab's sum is moved into registers that round.
+@  if parts > 1 then
+    // The products with a low part are too small for that to matter, and run on meanwhile.
+    Sums low;
+@  end
+    template <int COUNT> __device__ __forceinline__ void add_slab(int slab, bool ends_tile)
+    {
+        Sums high;
+        barrier_wait(ring.full(), ring.parity);
+        wgmma_begin();
+        start<COUNT>(high, 0);
+        wgmma_commit();
+@  if parts > 1 then
+        start<COUNT>(low, slab, 0, 1);
+        start<COUNT>(low, 1, 1, 0);
+        wgmma_commit();
+@  end
+@  if turns then
+        if (ends_tile)
+            pass_turn();
+@  end
+        wgmma_wait<${parts - 1}>();
+        pin_all(high);
+        move_on(slab);
+#pragma unroll
+        for (int i = 0; i < BANDS * TILE_N / 2; i++)
+            sums.sums[i / (TILE_N / 2)][i % (TILE_N / 2)] += high[i / (TILE_N / 2)][i % (TILE_N / 2)];
+    }
+@else
+    // One slab is always in flight while the one before it is given back.
+    template <int COUNT> __device__ __forceinline__ void add_slab(int slab, bool ends_tile)
+    {
+        barrier_wait(ring.full(), ring.parity);
+        wgmma_begin();
+        start<COUNT>(sums.sums, slab);
+        wgmma_commit();
+@  if turns then
+        if (ends_tile)
+            pass_turn();
+@  end
+        wgmma_wait<1>();
+        move_on(slab);
+    }
+@end
+
+    __device__ __forceinline__ void multiply_tile(int count)
+    {
+@if folds then
+        sums = {sums.first, {}};
+@end
+@if turns then
+        await_turn();
+@end
+@local pending = parts > 1 and "low" or not folds and "sums.sums"
+        sum_in_chains(sums, count, [&](int first, int stop) {
+@if pending then
+            pin_all(${pending});
+@end
+#pragma unroll${held and "" or " 1"}
+            for (int slab = 0; slab < stop - first - 1; slab++)
+                add_slab<STEPS>(slab, false);
+            add_slab<LAST_STEPS>(stop - first - 1, stop == count);
+@if pending then
+            wgmma_wait<0>();
+            pin_all(${pending});
+@end
+            barrier_arrive(last_empty);
+@if parts > 1 then
+#pragma unroll
+            for (int i = 0; i < BANDS * TILE_N / 2; i++)
+                sums.sums[i / (TILE_N / 2)][i % (TILE_N / 2)] += LOW_UNIT * low[i / (TILE_N / 2)][i % (TILE_N / 2)];
+@end
+        });
+    }
+};
+

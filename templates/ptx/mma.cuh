@@ -1,0 +1,37 @@
+// A warp's matrix product: 16 rows of x by 8 rows of y, added to the sums.
+@if element.size == 8 then
+// Lane 4 g + t holds term t of rows g and g + 8 of x, and of row g of y.
+__device__ __forceinline__ void mma(double (&s)[4], const double (&x)[2], const double (&y)[1])
+{
+@  if target.capability >= 90 then
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+d"(s[0]), "+d"(s[1]), "+d"(s[2]), "+d"(s[3]) : "d"(x[0]), "d"(x[1]), "d"(y[0]));
+@  else
+#pragma unroll
+    for (int half = 0; half < 2; half++)
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+            : "+d"(s[2 * half]), "+d"(s[2 * half + 1]) : "d"(x[half]), "d"(y[0]));
+@  end
+}
+@else
+__device__ __forceinline__ void mma(float (&s)[4], const unsigned (&x)[4], const unsigned (&y)[2])
+{
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.${element.ptx}.${element.ptx}.f32"
+        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(s[0]), "+f"(s[1]), "+f"(s[2]), "+f"(s[3])
+        : "r"(x[0]), "r"(x[1]), "r"(x[2]), "r"(x[3]), "r"(y[0]), "r"(y[1]));
+}
+
+// Four 8 x 8 matrices from shared memory. Lane 8 i + j addresses row j of matrix i.
+template <bool TRANSPOSE> __device__ __forceinline__ void load_matrices(unsigned (&to)[4], const void *row)
+{
+    unsigned address = (unsigned)__cvta_generic_to_shared(row);
+    if constexpr (TRANSPOSE)
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(address) : "memory");
+    else
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(address) : "memory");
+}
+@end
+
