@@ -40,7 +40,7 @@ struct Resident {
     }
 @if pack.norms then
 
-    __device__ __forceinline__ float squared_norm(int r) const
+    template <class AddSquare> __device__ __forceinline__ float squared_norm(int r, AddSquare add_square) const
     {
         float sum = 0;
 #pragma unroll

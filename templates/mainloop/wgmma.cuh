@@ -55,7 +55,7 @@ __device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const 
 @  if pack.norms then
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++)
-            epilogue.row_norms[r] = usable_norm(self.x.squared_norm(r));
+            epilogue.row_norms[r] = usable_norm(self.x.squared_norm(r, add_square));
 @  end
 @end
 @if stores then

@@ -11,8 +11,8 @@ from shim import TEMPLATES, DeviceTest
 from support import ROOT
 
 # A slip of the kind that copying a line invites. It does no harm while the result is one tile.
-RIGHT = "next_y(y, columns, tile.column * TILE_N)"
-WRONG = "next_y(y, columns, tile.row * TILE_N)"
+RIGHT = "next_y(y, tile.column,"
+WRONG = "next_y(y, tile.row,"
 
 
 class PlantedBugTest(DeviceTest):
