@@ -1,2 +1,3 @@
 std = "lua54"
 max_line_length = 120
+files["examples"].read_globals = { "autotune" }

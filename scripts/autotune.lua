@@ -1,6 +1,6 @@
 -- The interface that ops and families are declared through: ours, and users' (docs/kernels.md).
 local dtypes = require("dtypes")
-local words = require("words")
+local fields = require("fields")
 
 ---@class Buffer
 ---@field name string
@@ -40,6 +40,7 @@ local words = require("words")
 ---@field long_shape integer[]? a shape that kernels are also checked at, if small ones leave paths untried
 ---@field families Family[] the most promising first
 ---@field baselines (fun(problem: Problem, target: Target): Recipe[])?
+---@field edition string? set for a user's op: it tells ops of one name apart
 ---@field cpu string? which CPU baseline applies
 
 ---@class Parameter
@@ -56,6 +57,7 @@ local words = require("words")
 ---@field plan fun(run: Routine, v: table, add_routine: fun(name: string, arguments: Argument[]): Routine)
 ---@field method string|fun(v: table): string
 ---@field derive fun(v: table)? adds values that follow from the others
+---@field inspect fun(program: Program)? set for a user's recipe: it refuses a faulty program
 
 ---@class Family: Recipe
 ---@field name string
@@ -80,35 +82,16 @@ local FAMILY_FIELDS = {
   method = "string or function",
 }
 
----Raises its errors at the line that declares the op or family.
----@param what string
----@param given table
----@param fields table<string, string>
-local function check_fields(what, given, fields)
-  for key in pairs(given) do
-    if not fields[key] then error(("%s has no field '%s'"):format(what, key), 3) end
-  end
-  for key, kinds in pairs(fields) do
-    local value = given[key]
-    if not kinds:find(value == nil and "?" or type(value), 1, true) then
-      error(("%s needs '%s' to be a %s"):format(what, key, (kinds:gsub("%?", ""))), 3)
-    end
-  end
-  if not given.name:match("^%l[%l%d-]*$") then
-    error(("%s's name takes small letters, digits and '-', unlike '%s'"):format(what, given.name), 3)
-  end
-end
-
 ---@param op Op
 ---@return Op
 function autotune.op(op)
-  check_fields("an op", op, OP_FIELDS)
-  if op.interface ~= autotune.interface then
-    error(("this program offers interface %d, not %s"):format(autotune.interface, op.interface), 2)
+  local faults = fields.here()
+  if type(op) == "table" and op.interface and op.interface ~= autotune.interface then
+    faults:raise("interface", "this program offers interface %d, not %s", autotune.interface, op.interface)
   end
-  if #op.shape ~= #op.default_shape then error("'shape' and 'default_shape' differ in length", 2) end
-  for _, size in ipairs(op.shape) do
-    if not words.find({ "m", "n", "d" }, size) then error("'shape' takes the names m, n and d", 2) end
+  faults:check("an op", op, OP_FIELDS)
+  if #op.shape ~= #op.default_shape then
+    faults:raise("default_shape", "'shape' and 'default_shape' differ in length")
   end
   return op
 end
@@ -116,18 +99,7 @@ end
 ---@param family Family
 ---@return Family
 function autotune.family(family)
-  check_fields("a family", family, FAMILY_FIELDS)
-  if #family.parameters == 0 then error("a family needs a parameter", 2) end
-  for _, parameter in ipairs(family.parameters) do
-    if type(parameter.name) ~= "string" or type(parameter.values) ~= "table" or #parameter.values == 0 then
-      error("a parameter is { name = ..., values = { ... } }", 2)
-    end
-    for _, value in ipairs(parameter.values) do
-      if math.type(value) ~= "integer" and not (type(value) == "string" and value:match("^[%w_]+$")) then
-        error(("the values of '%s' must be whole numbers or single words"):format(parameter.name), 2)
-      end
-    end
-  end
+  fields.here():check("a family", family, FAMILY_FIELDS)
   return family
 end
 

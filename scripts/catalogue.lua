@@ -1,7 +1,5 @@
 -- The ops, by name. A built-in one is loaded when it is first asked for.
-local autotune = require("autotune")
 local host = require("host")
-local sandbox = require("sandbox")
 local words = require("words")
 
 local BUILT_IN = { "gemm", "dot", "sqeuclid", "euclid", "cosine", "add", "topk" }
@@ -11,34 +9,57 @@ local catalogue = {}
 ---@type Op?
 local own
 
----Runs the --op-file, if there is one.
-function catalogue.start()
-  if not host.op_path then return end
-  own = sandbox.run(host.op_path, host.op_text, { autotune = words.merge(autotune) })
-  if type(own) ~= "table" or not own.families then
-    words.refuse("%s must end with `return autotune.op { ... }`", host.op_path)
-  elseif words.find(BUILT_IN, own.name) then
-    words.refuse("%s: the op '%s' is built in, so choose another name", host.op_path, own.name)
-  end
-end
-
 ---@param name string
 ---@return Op
 local function built_in(name)
-  return require("ops." .. name:gsub("-", "_"))
+  return (require("ops." .. name:gsub("-", "_")))
+end
+
+---@param name string its own or an alias
+---@return Op?
+local function find_built_in(name)
+  if words.find(BUILT_IN, name) then return built_in(name) end
+  for _, op in ipairs(words.map(BUILT_IN, built_in)) do
+    if words.find(op.aliases or {}, name) then return op end
+  end
+  return nil
+end
+
+---Runs the --op-file, if there is one.
+function catalogue.start()
+  own = host.op_path and require("user.op_file")(find_built_in) or nil
+end
+
+---@param op Op
+---@return string # what a problem's text calls it
+function catalogue.title(op)
+  return op.edition and op.name .. "@" .. op.edition or op.name
+end
+
+---@param given string? nil for the --op-file's
+---@return Op? # nil if none has that name
+function catalogue.lookup(given)
+  local name = given and given:gsub("_", "-")
+  if not name or own and (name == own.name or name == catalogue.title(own)) then return own end
+  return find_built_in(name)
 end
 
 ---@param given string? nil for the --op-file's
 ---@return Op
 function catalogue.find(given)
-  local name = given and given:gsub("_", "-")
-  if own and (not name or name == own.name) then return own end
-  if not name then words.refuse("say what to work on with --op (%s)", table.concat(BUILT_IN, ", ")) end
-  if words.find(BUILT_IN, name) then return built_in(name) end
-  for _, op in ipairs(words.map(BUILT_IN, built_in)) do
-    if words.find(op.aliases or {}, name) then return op end
+  local op = catalogue.lookup(given)
+  if op then return op end
+  local names = words.join(BUILT_IN, { own and own.name })
+  if not given then words.refuse("say what to work on with --op (%s) or --op-file", table.concat(names, ", ")) end
+  ---@cast given string
+  if own and given:match("^(.*)@") == own.name then
+    words.refuse("%s declares %s, whose reference or arguments are not those of %s: give that one's --op-file",
+      host.op_path, catalogue.title(own), given)
+  elseif given:find("@") then
+    words.refuse("%s is not built in: give its --op-file", given)
   end
-  return built_in(words.choose("op", name, BUILT_IN))
+  error(("unknown op '%s': did you mean '%s'? (choices: %s; or give an --op-file)"):format(given,
+    host.nearest(given:gsub("_", "-"), names), table.concat(names, ", ")), 0)
 end
 
 return catalogue

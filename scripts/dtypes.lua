@@ -1,4 +1,4 @@
--- The element types.
+-- The element types. Users' scripts see them too, so they are read-only.
 
 ---@class Dtype
 ---@field name string
@@ -9,7 +9,7 @@
 ---@field ptx string?
 
 ---@type table<string, Dtype>
-return {
+return require("words").frozen({
   fp16 = { name = "fp16", size = 2, cuda = "Half", fraction_bits = 10, exponent_bits = 5, ptx = "f16" },
   bf16 = { name = "bf16", size = 2, cuda = "BFloat", fraction_bits = 7, exponent_bits = 8, ptx = "bf16" },
   fp32 = { name = "fp32", size = 4, cuda = "float", fraction_bits = 23, exponent_bits = 8, ptx = "f32" },
@@ -17,4 +17,4 @@ return {
   int32 = { name = "int32", size = 4, cuda = "int" },
   int64 = { name = "int64", size = 8, cuda = "long long" },
   byte = { name = "byte", size = 1, cuda = "unsigned char" },
-}
+})

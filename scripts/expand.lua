@@ -6,8 +6,8 @@
 -- `@include "name"` expands another template, once a source. A name that has no value is an error,
 -- so a misspelt condition cannot pass for a false one. Each template becomes a Lua function with
 -- the same line numbers, and the output carries #line, so both languages' errors name the template.
-local host = require("host")
 local sandbox = require("sandbox")
+local sources = require("sources")
 
 ---@param literal string
 ---@return string # a Lua string on one line
@@ -28,21 +28,25 @@ local function interpolated(line)
   return table.concat(parts, " .. ")
 end
 
----@param name string
----@param text string
+---@param source Source
 ---@return function
-local function compile(name, text)
-  local code, plain = {}, {}
+local function compile(source)
+  local code, plain, text = {}, {}, source.text
+  for line = 1, source.line - 1 do
+    code[line] = ""
+  end
   local function flush() -- a run of plain lines is emitted as one string
     if #plain == 0 then return end
     local first = #code - #plain + 1
     code[first] = ("_emit(%d, %d, %s)"):format(first, #plain, quoted(table.concat(plain, "\n") .. "\n"))
     plain = {}
   end
-  text = text:gsub("^\u{FEFF}", ""):gsub("\r\n", "\n")
   for line in (text:sub(-1) == "\n" and text or text .. "\n"):gmatch("([^\n]*)\n") do
     local lua = line:match("^%s*@(.*)")
     if lua or line:find("${", 1, true) then
+      if not lua and line:gsub("%$%b{}", ""):find("${", 1, true) then
+        error(("%s:%d: this ${ has no } on its line"):format(source.file, #code + 1), 0)
+      end
       flush()
       code[#code + 1] = lua or ("_emit(%d, 1, %s)"):format(#code + 1, interpolated(line))
     else
@@ -50,7 +54,9 @@ local function compile(name, text)
     end
   end
   flush()
-  local chunk, problem = load("local _ENV, _emit, _show = ... " .. table.concat(code, "\n"), "@" .. name, "t", {})
+  -- A variable that must be closed rules out tail calls, which would lose the line of an error.
+  local opening = "local _ENV, _emit, _show = ... local _ <close> = nil "
+  local chunk, problem = load(opening .. table.concat(code, "\n"), "@" .. source.file, "t", {})
   return chunk or error(problem, 0)
 end
 
@@ -70,14 +76,16 @@ local function show(value, written)
   return tostring(value)
 end
 
----@type table<string, function>
+---@type table<string, { run: function, file: string }>
 local compiled = {}
 
 ---@param name string
----@return function
+---@return { run: function, file: string }
 local function template(name)
-  compiled[name] = compiled[name] or compile(name, host.template(name) or error(
-    ("there is no template '%s'"):format(name), 3))
+  if not compiled[name] then
+    local source = sources.find(name) or error(("there is no template '%s'"):format(name), 0)
+    compiled[name] = { run = compile(source), file = source.file }
+  end
   return compiled[name]
 end
 
@@ -91,12 +99,13 @@ return function(names, values)
   function scope.include(name)
     if included[name] then return end
     included[name] = true
-    template(name)(scope, function(line, count, text)
-      if name ~= current or line ~= next_line then
-        output[#output + 1] = ("#line %d %s\n"):format(line, quoted(name))
+    local found = template(name)
+    found.run(scope, function(line, count, text)
+      if found.file ~= current or line ~= next_line then
+        output[#output + 1] = ("#line %d %s\n"):format(line, quoted(found.file))
       end
       output[#output + 1] = text
-      current, next_line = name, (count > 1 or text:find("\n") == #text) and line + count
+      current, next_line = found.file, (count > 1 or text:find("\n") == #text) and line + count
     end, show)
   end
   setmetatable(scope, {

@@ -21,14 +21,17 @@ local words = require("words")
 
 local harness = {}
 
-local PASSED_AS = { input = "pointer", output = "pointer", inout = "pointer", size = "long", float = "real", double = "real" }
+local PASSED_AS = {
+  input = "pointer", output = "pointer", inout = "pointer", size = "long", float = "real", double = "real",
+}
+local KINDS = words.frozen(trials.KINDS)
 local WHOLE_DEVICE = "8 * sm_count"
 
 ---@param arguments Argument[]
 ---@param ... Argument
 ---@return Argument[]
 local function followed_by(arguments, ...)
-  return table.move({ ... }, 1, select("#", ...), #arguments + 1, table.move(arguments, 1, #arguments, 1, {}))
+  return words.join(arguments, { ... })
 end
 
 ---@param v table
@@ -39,7 +42,8 @@ local function fill(v)
     if argument.kind == "input" then arguments[index] = words.merge(argument, { kind = "output" }) end
   end
   local routine = Routine.new("fill", arguments, v)
-  routine:launch({ kernel = "fill_inputs", grid = WHOLE_DEVICE, threads = 256, arguments = v.passed("int kind", "long seed") })
+  routine:launch({ kernel = "fill_inputs", grid = WHOLE_DEVICE, threads = 256,
+    arguments = v.passed("int kind", "long seed") })
   return routine
 end
 
@@ -49,12 +53,14 @@ end
 local function instruments(v)
   local bytes = { name = "bytes", kind = "size" }
   local digest = Routine.new("digest", {
-    { name = "data", kind = "input", dtype = dtypes.byte }, bytes, { name = "sum", kind = "inout", dtype = dtypes.int64 },
+    { name = "data", kind = "input", dtype = dtypes.byte }, bytes,
+    { name = "sum", kind = "inout", dtype = dtypes.int64 },
   }, v)
   digest:launch({ kernel = "digest_bytes", grid = WHOLE_DEVICE, threads = 256,
     arguments = { "pointer data", "long bytes", "pointer sum" } })
   local settle = Routine.new("settle", { { name = "junk", kind = "inout", dtype = dtypes.byte }, bytes }, v)
-  settle:launch({ kernel = "evict_cache", grid = WHOLE_DEVICE, threads = 256, arguments = { "pointer junk", "long bytes" } })
+  settle:launch({ kernel = "evict_cache", grid = WHOLE_DEVICE, threads = 256,
+    arguments = { "pointer junk", "long bytes" } })
   settle:launch({ kernel = "idle", grid = 1, threads = 1, arguments = { "long 600000" } })
   return digest, settle
 end
@@ -63,7 +69,7 @@ end
 ---@param target Target
 ---@return Program
 function harness.code(problem, target)
-  local v = { problem = problem, target = target, arguments = problems.arguments(problem), kinds = trials.KINDS }
+  local v = { problem = problem, target = target, arguments = problems.arguments(problem), kinds = KINDS }
   function v.passed(...) -- a kernel's arguments: the call's, then these
     return followed_by(words.map(v.arguments, function(it) return PASSED_AS[it.kind] .. " " .. it.name end), ...)
   end

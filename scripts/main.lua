@@ -1,5 +1,6 @@
 -- The functions that tuner/generate/generate.c calls. Each takes a request and returns one value.
 local catalogue = require("catalogue")
+local listing = require("listing")
 local problems = require("problem")
 local programs = require("program")
 local spaces = require("space")
@@ -9,6 +10,7 @@ local words = require("words")
 ---@class Request
 ---@field settings table<string, string>
 ---@field problem string canonical text
+---@field stored_ops string?
 ---@field capability integer
 ---@field only_family string?
 ---@field only_config string?
@@ -42,7 +44,7 @@ end
 ---@param request Request
 ---@return string
 function main.filter(request)
-  return problems.filter(request.settings)
+  return problems.filter(request.settings, words.split(request.stored_ops or "", ","))
 end
 
 ---@param request Request
@@ -50,10 +52,9 @@ end
 function main.spaces(request)
   local exclusions = {}
   local families = words.map(wanted_spaces(request), function(space)
-    local points = spaces.points(space, exclusions)
-    local listed = { family = space.family.name, parameters = space.parameters, count = #points }
-    listed.points = table.concat(points)
-    return #points > 0 and listed or nil
+    local points, parameters = listing.points(space, exclusions), space.parameters
+    if points == "" then return nil end
+    return { family = space.family.name, parameters = parameters, points = points, count = #points // #parameters }
   end)
   if #families == 0 then spaces.refuse_empty(exclusions) end
   return { families = families }

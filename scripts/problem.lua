@@ -1,6 +1,7 @@
 -- From settings to a checked problem, and between a problem and its canonical text.
 local catalogue = require("catalogue")
 local dtypes = require("dtypes")
+local options = require("options")
 local words = require("words")
 
 ---@class Problem
@@ -23,16 +24,7 @@ local PRECISIONS = { "fp16", "bf16", "fp32", "fp64" }
 local MATHS = { "auto", "ieee", "tf32" }
 local LIMITS = { m = (1 << 31) - 1, n = (1 << 31) - 1, d = 1 << 20, k = 1 << 16, alone = (1 << 40) - 1 }
 
----The flags that only some ops take.
----@type Option[]
-local OPTIONS = {
-  { name = "trans", values = { "nn", "nt", "tn", "tt" } },
-  { name = "col-major" },
-  { name = "smallest" },
-  { name = "fixed-b" },
-}
-
-local problems = {}
+local problems = { PRECISIONS = PRECISIONS, MATHS = MATHS }
 
 ---@param name string
 ---@param digits string
@@ -50,8 +42,8 @@ end
 ---@return integer[]
 local function read_shape(shape, names)
   local parts = {}
-  for part in (shape:gsub("×", "x"):lower() .. "x"):gmatch("%s*(.-)%s*x") do
-    parts[#parts + 1] = part
+  for part in (shape:gsub("×", "x"):lower() .. "x"):gmatch("([^x]*)x") do
+    parts[#parts + 1] = part:match("%S.*%S") or part:match("%S") or ""
   end
   if names and #parts ~= #names then
     words.refuse("--shape is %s for this op, not '%s'", table.concat(names, "x"):upper():gsub("X", "x"), shape)
@@ -93,43 +85,21 @@ local function read_types(problem, settings)
   problem.real = precision == "fp64" and dtypes.fp64 or dtypes.fp32
 end
 
----@param option Option
----@param given string?
----@return string|boolean value
----@return string? flag nil for the default
-local function read_option(option, given)
-  if not option.values then
-    local set = given ~= nil and given ~= "0"
-    return set, set and "--" .. option.name or nil
-  end
-  local value = words.choose("--" .. option.name, given or option.values[1], option.values)
-  return value, value ~= option.values[1] and ("--%s %s"):format(option.name, value) or nil
-end
-
 ---@param problem Problem
 ---@param settings table<string, string>
 ---@return string[] # the flags that differ from their defaults
 local function read_options(problem, settings)
-  local flags, own = {}, problem.op.options or {}
+  local flags = {}
   if problem.output ~= problem.input then flags[#flags + 1] = "--out-dtype " .. problem.output.name end
   if problem.math ~= "auto" then flags[#flags + 1] = "--math " .. problem.math end
-  for _, option in ipairs(OPTIONS) do
-    if settings[option.name] and not words.find(words.names(own), option.name) then
-      words.refuse("%s does not take --%s: drop it", problem.name, option.name)
-    end
-  end
-  for _, option in ipairs(own) do
-    local value, flag = read_option(option, settings[option.name])
-    problem.options[option.name], flags[#flags + 1] = value, flag
-  end
-  return flags
+  return words.join(flags, options.read(problem.op, settings, problem.options))
 end
 
+---@param op Op
 ---@param settings table<string, string>
 ---@return Problem
-function problems.from_settings(settings)
-  local op = catalogue.find(settings.op)
-  local problem = { op = op, name = op.name, options = {} }
+function problems.of(op, settings)
+  local problem = { op = op, name = op.name, options = {} } ---@type table
   read_types(problem, settings)
   local shape = settings.shape and read_shape(settings.shape, op.shape) or op.default_shape
   for index, name in ipairs(op.shape) do
@@ -142,10 +112,16 @@ function problems.from_settings(settings)
   elseif settings.k then
     words.refuse("--k is the number selected, and %s selects nothing: give sizes with --shape", op.name)
   end
-  local head = ("--op %s --%s"):format(op.name, problem.precision)
+  local head = ("--op %s --%s"):format(catalogue.title(op), problem.precision)
   local tail = table.concat(words.map(read_options(problem, settings), function(flag) return " " .. flag end))
   problem.text, problem.kin = head .. sizes .. tail, head .. tail
   return problem
+end
+
+---@param settings table<string, string>
+---@return Problem
+function problems.from_settings(settings)
+  return problems.of(catalogue.find(settings.op), settings)
 end
 
 ---@param text string
@@ -160,21 +136,26 @@ end
 
 ---The given settings alone, as generate_filter describes.
 ---@param settings table<string, string>
+---@param stored_ops string[]
 ---@return string
-function problems.filter(settings)
+function problems.filter(settings, stored_ops)
   local flags = {}
   local function add(format, ...) flags[#flags + 1] = format:format(...) .. "\n" end
-  local op = settings.op and catalogue.find(settings.op)
-  if op then add("--op %s", op.name) end
+  local op, name = catalogue.lookup(settings.op), settings.op and settings.op:gsub("_", "-")
+  if op then
+    add("--op %s", catalogue.title(op))
+  elseif name then
+    add("--op %s", words.find(stored_ops, name:match("^[^@]*")) and name or catalogue.find(name).name)
+  end
   if settings.dtype then add("--%s", words.choose("precision", settings.dtype, PRECISIONS)) end
   if settings.shape then add("--shape %s", table.concat(read_shape(settings.shape, op and op.shape), "x")) end
   if settings.k then add("--k %d", size("--k", settings.k, LIMITS.k)) end
   local output = settings["out-dtype"] and words.choose("--out-dtype", settings["out-dtype"], PRECISIONS)
   if output then add(output == settings.dtype and "!--out-dtype" or "--out-dtype %s", output) end
-  for _, option in ipairs({ { name = "math", values = MATHS }, table.unpack(OPTIONS) }) do
-    if settings[option.name] then
-      add("%s", select(2, read_option(option, settings[option.name])) or "!--" .. option.name)
-    end
+  local method = settings.math and words.choose("--math", settings.math, MATHS)
+  if method then add(method == "auto" and "!--math" or "--math %s", method) end
+  for _, flag in ipairs(options.filter(op, settings)) do
+    add("%s", flag)
   end
   return table.concat(flags)
 end
@@ -199,12 +180,9 @@ end
 ---@param problem Problem
 ---@return Argument[]
 function problems.arguments(problem)
-  local arguments = problem.op.buffers(problem) --[[@as Argument[] ]]
-  for _, name in ipairs(problems.sizes(problem.op)) do
-    arguments[#arguments + 1] = { name = name, kind = "size" }
-  end
-  local scalars = problem.op.scalars and problem.op.scalars(problem, "timed") or {}
-  return table.move(scalars, 1, #scalars, #arguments + 1, arguments)
+  local op = problem.op
+  local sizes = words.map(problems.sizes(op), function(name) return { name = name, kind = "size" } end)
+  return words.join(op.buffers(problem), sizes, op.scalars and op.scalars(problem, "timed") or {})
 end
 
 return problems

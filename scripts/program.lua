@@ -58,7 +58,9 @@ function programs.make(recipe, v)
   end
   recipe.plan(add_routine("run", problems.arguments(v.asked or v.problem)), v, add_routine)
   local method = recipe.method
-  return programs.assemble({ recipe.template }, routines, v, type(method) == "string" and method or method(v))
+  local program = programs.assemble({ recipe.template }, routines, v, type(method) == "string" and method or method(v))
+  if recipe.inspect then recipe.inspect(program) end
+  return program
 end
 
 return programs

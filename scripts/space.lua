@@ -1,4 +1,5 @@
 -- A problem's spaces: which configurations of which families are valid, and wanted.
+local listing = require("listing")
 local words = require("words")
 
 ---@class Space one family's, narrowed
@@ -14,12 +15,11 @@ local function read_config(config)
   local wanted = {}
   for clause in (config or ""):gsub("%s", ""):gmatch("[^,]+") do
     local name, list = clause:match("^([%w_-]+)=([%w_|-]+)$")
-    if not name then words.refuse("--config takes name=value|value,...: '%s' is not of that form", clause) end
-    name = name:gsub("-", "_")
-    wanted[name] = wanted[name] or {}
-    for value in list:gmatch("[^|]+") do
-      table.insert(wanted[name], value)
+    if not name or not list:find("[^|]") then
+      words.refuse("--config takes name=value|value,...: '%s' is not of that form", clause)
     end
+    name = name:gsub("-", "_")
+    wanted[name] = words.join(wanted[name] or {}, words.split(list, "|"))
   end
   return wanted
 end
@@ -55,9 +55,7 @@ local function narrowed(family, wanted)
   end
   for index, parameter in ipairs(family.parameters) do
     local only = wanted[parameter.name]
-    local values = words.map(parameter.values, function(value)
-      return (not only or words.find(only, tostring(value))) and value or nil
-    end)
+    local values = words.filter(parameter.values, function(it) return not only or words.find(only, tostring(it)) end)
     if #values == 0 then return nil end
     parameters[index] = { name = parameter.name, values = values }
   end
@@ -71,9 +69,8 @@ end
 ---@return Space[]
 function spaces.select(problem, target, only_family, only_config)
   if only_family then words.choose("family", only_family, words.names(problem.op.families)) end
-  local families = words.map(problem.op.families, function(family)
-    local fits = not family.supports or family.supports(problem, target)
-    return fits and family.name == (only_family or family.name) and family or nil
+  local families = words.filter(problem.op.families, function(family)
+    return family.name == (only_family or family.name) and (not family.supports or family.supports(problem, target))
   end)
   if #families == 0 then
     words.refuse("%s cannot do %s on sm_%d", only_family and "the family " .. only_family or "the op's kernels",
@@ -89,45 +86,6 @@ function spaces.select(problem, target, only_family, only_config)
   return selected
 end
 
----Completes `v` with the derived values, and names the first constraint that it breaks.
----@param family Family
----@param v table
----@return string?
-local function broken_constraint(family, v)
-  if family.derive then family.derive(v) end
-  for _, constraint in ipairs(family.constraints or {}) do
-    if not constraint.holds(v) then return constraint.name end
-  end
-  return nil
-end
-
----Lists the valid configurations, each as a string with a byte a parameter: its value's index.
----@param space Space
----@param exclusions table<string, integer> counts what each constraint excluded
----@return string[]
-function spaces.points(space, exclusions)
-  local parameters, points, indices = space.parameters, {}, {}
-  local v = words.merge(space.given) -- one table serves all: `derive` sets each value anew
-  local function visit(depth)
-    local parameter = parameters[depth]
-    if parameter then
-      for index, value in ipairs(parameter.values) do
-        v[parameter.name], indices[depth] = value, index - 1
-        visit(depth + 1)
-      end
-      return
-    end
-    local broken = broken_constraint(space.family, v)
-    if broken then
-      exclusions[broken] = (exclusions[broken] or 0) + 1
-    else
-      points[#points + 1] = string.char(table.unpack(indices))
-    end
-  end
-  visit(1)
-  return points
-end
-
 ---@param exclusions table<string, integer>
 function spaces.refuse_empty(exclusions)
   local worst, total = next(exclusions), 0
@@ -135,7 +93,8 @@ function spaces.refuse_empty(exclusions)
     if count > exclusions[worst] or (count == exclusions[worst] and name < worst) then worst = name end
     total = total + count
   end
-  words.refuse("no variant is valid: %d of %d break the rule that %s; widen --config", exclusions[worst], total, worst)
+  words.refuse("no variant is valid: %d of %d break the rule that %s; widen --config, or change the problem",
+    exclusions[worst], total, worst)
 end
 
 ---The values of one fully given configuration, if it is in the space.
@@ -151,7 +110,7 @@ function spaces.resolve(space, config)
     v[parameter.name], given[parameter.name] = parameter.values[index], nil
   end
   if next(given) then return nil, "it has only the family's parameters" end
-  local broken = broken_constraint(space.family, v)
+  local broken = listing.broken_constraint(space.family, v)
   return not broken and v or nil, broken
 end
 
@@ -164,6 +123,27 @@ local function spell(space, value_of)
     clauses[position] = parameter.name .. "=" .. value_of(parameter, position)
   end
   return table.concat(clauses, ",")
+end
+
+---@param space Space
+---@param points string
+---@param default table
+---@return integer # how many bytes come before the first of the points that are most like `default`
+local function nearest_point(space, points, default)
+  local wanted = words.map(space.parameters, function(parameter)
+    local index = words.find(parameter.values, default[parameter.name])
+    return index and { position = words.find(space.parameters, parameter), byte = index - 1 }
+  end)
+  local nearest, most, byte = 0, 0, string.byte
+  for start = 0, #points - 1, #space.parameters do
+    local alike = 0
+    for index = 1, #wanted do
+      if byte(points, start + wanted[index].position) == wanted[index].byte then alike = alike + 1 end
+    end
+    if alike > most then nearest, most = start, alike end
+    if alike == #wanted then break end
+  end
+  return nearest
 end
 
 ---The first of the family's defaults that is valid, else the valid configuration most like one.
@@ -179,15 +159,9 @@ function spaces.default(space, exclusions)
     end)
     if spaces.resolve(space, config) then return config end
   end
-  local nearest, most = nil, -1
-  for _, point in ipairs(spaces.points(space, exclusions)) do
-    local alike = 0
-    for position, parameter in ipairs(space.parameters) do
-      if parameter.values[point:byte(position) + 1] == defaults[1][parameter.name] then alike = alike + 1 end
-    end
-    if alike > most then nearest, most = point, alike end
-  end
-  return nearest and spell(space, function(parameter, position) return parameter.values[nearest:byte(position) + 1] end)
+  local points = listing.points(space, exclusions)
+  local start = points ~= "" and nearest_point(space, points, defaults[1] or {}) or nil
+  return start and spell(space, function(it, position) return it.values[points:byte(start + position) + 1] end)
 end
 
 return spaces

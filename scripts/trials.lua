@@ -33,7 +33,8 @@ end
 ---@return Problem # the same problem at that shape, less the sizes that are fixed
 local function reshaped(problem, shape)
   local op, changed = problem.op, words.merge(problem)
-  local sizes = #op.shape == 1 and { [op.shape[1]] = shape[1] * shape[2] } or { m = shape[1], n = shape[2], d = shape[3] }
+  local sizes = { m = shape[1], n = shape[2], d = shape[3] }
+  if #op.shape == 1 then sizes[op.shape[1]] = shape[1] * shape[2] end
   for _, name in ipairs(op.shape) do
     if not words.find(op.fixed or {}, name) then changed[name] = sizes[name] end
   end
@@ -55,7 +56,8 @@ local function trial(problem, stage, kind, seed)
   for _, value in ipairs(values) do
     known[value.name] = value.value
   end
-  values[#values + 1] = { name = "kind", value = words.find(trials.KINDS, words.choose("data", kind, trials.KINDS)) - 1 }
+  words.choose("data", kind, trials.KINDS)
+  values[#values + 1] = { name = "kind", value = words.find(trials.KINDS, kind) - 1 }
   values[#values + 1] = { name = "seed", value = seed }
   local buffers = words.map(op.buffers(problem), function(buffer)
     local row_bytes = evaluate(buffer.columns, known) * buffer.dtype.size

@@ -22,6 +22,14 @@ function words.map(list, change)
   return changed
 end
 
+---@generic T
+---@param list T[]
+---@param wanted fun(item: T): any
+---@return T[]
+function words.filter(list, wanted)
+  return words.map(list, function(item) return wanted(item) and item or nil end)
+end
+
 ---@param list { name: string }[]
 ---@return string[]
 function words.names(list)
@@ -48,6 +56,31 @@ function words.join(...)
   return joined
 end
 
+---@param text string
+---@param separator string one mark of punctuation
+---@return string[] # the pieces that are not empty
+function words.split(text, separator)
+  local pieces = {}
+  for piece in text:gmatch("[^%" .. separator .. "]+") do
+    pieces[#pieces + 1] = piece
+  end
+  return pieces
+end
+
+---@param fields table
+---@return any[] # in an order that is the same on every run, unlike Lua's own
+function words.keys(fields)
+  local keys = {}
+  for key in pairs(fields) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, function(x, y)
+    if type(x) ~= type(y) then return type(x) < type(y) end
+    return type(x) == "number" and x < y or type(x) ~= "number" and tostring(x) < tostring(y)
+  end)
+  return keys
+end
+
 ---A table with the fields of all the given ones; later ones win.
 ---@param ... table
 ---@return table
@@ -59,6 +92,23 @@ function words.merge(...)
     end
   end
   return merged
+end
+
+---A view of `fields`, and of the tables in it, that cannot be written to.
+---@generic T: table
+---@param fields T
+---@return T
+function words.frozen(fields)
+  local copy = {}
+  for key, value in pairs(fields) do
+    copy[key] = type(value) == "table" and words.frozen(value) or value
+  end
+  return setmetatable({}, {
+    __index = copy,
+    __newindex = function(_, key) error(("'%s' is built in, and cannot be changed"):format(key), 2) end,
+    __len = function() return #copy end,
+    __pairs = function() return function(_, key) return next(copy, key) end end,
+  })
 end
 
 ---Returns `word` if it is one of `choices`, and otherwise refuses with the nearest.

@@ -1,6 +1,6 @@
 # The Makefile's lint and format targets. Each works on FILES, which may name folders too.
 
-FILES ?= tuner tests scripts .ci
+FILES ?= tuner tests scripts examples .ci
 
 LINTED := $(sort $(shell find $(FILES) -type f))
 C_FILES := $(filter tuner/% tests/%,$(filter %.c %.h,$(LINTED)))

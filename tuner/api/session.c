@@ -33,6 +33,24 @@ static bool may_describe_problem(const char *name)
     return true;
 }
 
+/* A user's op can be looked up without its file. The database is asked only once a name is not
+ * recognised, which keeps other queries quick. */
+static autotune_status filter_with_stored_ops(autotune_session *self,
+                                              const autotune_setting *request, char **flags,
+                                              autotune_error *error)
+{
+    static const char sql[] =
+        "SELECT group_concat(DISTINCT op) FROM runs WHERE instr(problem, '@')";
+    if (generate_filter(self->bench.scripts, request, NULL, flags, error) == AUTOTUNE_OK)
+        return AUTOTUNE_OK;
+    autotune_table *ops = NULL;
+    TRY(store_query_sql(self->bench.results, sql, &ops, error));
+    autotune_status status = generate_filter(self->bench.scripts, request,
+                                             autotune_table_cell(ops, 0, 0).text, flags, error);
+    autotune_table_free(ops);
+    return status;
+}
+
 autotune_status session_filter(autotune_session *self, const autotune_setting *request,
                                char **flags, autotune_error *error)
 {
@@ -40,7 +58,7 @@ autotune_status session_filter(autotune_session *self, const autotune_setting *r
     for (const autotune_setting *given = request; given && given->name; given++)
         if (may_describe_problem(given->name)) {
             TRY(session_load_scripts(self, error));
-            return generate_filter(self->bench.scripts, request, flags, error);
+            return filter_with_stored_ops(self, request, flags, error);
         }
     return AUTOTUNE_OK;
 }
@@ -54,7 +72,8 @@ autotune_status session_conclude(autotune_session *self, autotune_status status,
     return error_interrupted(error);
 }
 
-/* The store's judge. Code that can no longer be generated at all is not current either. */
+/* The store's judge. Code that can no longer be generated at all is not current either, but
+ * nothing can be held against a user's op ("--op NAME@EDITION") whose file was not given. */
 static bool is_current(void *context, const char *problem_text, int capability,
                        const variant *which, const char *hash)
 {
@@ -63,8 +82,9 @@ static bool is_current(void *context, const char *problem_text, int capability,
     problem task;
     program today = {0};
     if (session_load_scripts(self, &ignored) ||
-        generate_problem_from_text(self->bench.scripts, problem_text, &task, &ignored) ||
-        generate_program(self->bench.scripts, &task, capability, which, &today, &ignored))
+        generate_problem_from_text(self->bench.scripts, problem_text, &task, &ignored))
+        return strchr(problem_text, '@') != NULL;
+    if (generate_program(self->bench.scripts, &task, capability, which, &today, &ignored))
         return false;
     bool same = strcmp(today.hash, hash) == 0;
     program_free(&today);

@@ -36,6 +36,7 @@ const flag problem_flags[] = {
     {"col-major", NULL, "gemm: the matrices are column-major", 0},
     {"smallest", NULL, "topk: select the smallest", 0},
     {"fixed-b", NULL, "kNN: the corpus is prepared beforehand", 0},
+    {"options", "NAME=VALUE,...", "the options that an --op-file declares", 0},
     {0},
 };
 

@@ -39,10 +39,11 @@ autotune_status generate_problem_from_text(generator *self, const char *canonica
     return host_run(self, call, error);
 }
 
-autotune_status generate_filter(generator *self, const autotune_setting *request, char **flags,
-                                autotune_error *error)
+autotune_status generate_filter(generator *self, const autotune_setting *request,
+                                const char *stored_ops, char **flags, autotune_error *error)
 {
     host_call call = asking("filter", values_read_string, flags);
+    call.stored_ops = stored_ops;
     call.settings = request;
     return host_run(self, call, error);
 }

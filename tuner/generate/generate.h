@@ -31,9 +31,10 @@ autotune_status generate_problem_from_text(generator *self, const char *text, pr
 
 /* The problem settings that were given, and no defaults, as canonical flags with a newline after
  * each: "--op euclid\n--fp16\n". For looking up problems by part of their description. A flag that
- * was given its default value, and so is absent from canonical text, comes as "!--math". */
-autotune_status generate_filter(generator *self, const autotune_setting *request, char **flags,
-                                autotune_error *error);
+ * was given its default value, and so is absent from canonical text, comes as "!--math".
+ * `stored_ops` (NULL, or names between commas) are accepted although no op file declares them. */
+autotune_status generate_filter(generator *self, const autotune_setting *request,
+                                const char *stored_ops, char **flags, autotune_error *error);
 
 /* What --family and --config asked for. Either may be NULL. */
 typedef struct narrowing {

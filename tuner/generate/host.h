@@ -1,4 +1,4 @@
-/* The Lua state behind a generator: its sandbox, its limits, and the one way to call into it. */
+/* The Lua state behind a generator: its libraries, and the one way to call into it. */
 #ifndef GENERATE_HOST_H
 #define GENERATE_HOST_H
 
@@ -12,6 +12,7 @@ typedef struct host_call {
     const char *function;
     const autotune_setting *settings;
     const char *problem;
+    const char *stored_ops;
     int capability;
     narrowing only;
     const variant *which;

@@ -1,7 +1,6 @@
 #include "generate/services.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <lauxlib.h>
 #include <stdio.h>
@@ -12,7 +11,9 @@
 #include "core/embedded.h"
 #include "core/files.h"
 #include "core/hash.h"
+#include "core/plan.h"
 #include "core/spelling.h"
+#include "generate/guard.h"
 
 static const embedded_file *find_embedded(const char *path)
 {
@@ -57,7 +58,8 @@ static int host_template(lua_State *lua)
         const char *path = folder ? lua_pushfstring(lua, "%s/%s", folder, name) : NULL;
         if (path && access(path, F_OK) == 0) {
             push_file(lua, path);
-            return 1;
+            lua_pushboolean(lua, i == 2);
+            return 2;
         }
     }
     const embedded_file *file = find_embedded(lua_pushfstring(lua, "templates/%s", name));
@@ -120,6 +122,32 @@ static int host_digest(lua_State *lua)
     return 1;
 }
 
+static int host_plan_fault(lua_State *lua)
+{
+    plan *parsed = NULL;
+    autotune_error error;
+    bool is_sound = plan_parse(luaL_checkstring(lua, 1), &parsed, &error) == AUTOTUNE_OK;
+    plan_free(parsed);
+    lua_pushstring(lua, is_sound ? NULL : error.message);
+    return 1;
+}
+
+static int host_user_line(lua_State *lua)
+{
+    lua_Debug frame;
+    int level = 0;
+    if (lua_isfunction(lua, 1)) {
+        lua_settop(lua, 1);
+        lua_getinfo(lua, ">S", &frame);
+        frame.currentline = frame.linedefined;
+    } else if (!guard_user_frame(lua, &frame, &level)) {
+        return 0;
+    }
+    lua_pushinteger(lua, frame.currentline);
+    lua_pushinteger(lua, level);
+    return 2;
+}
+
 static void push_folder_of(lua_State *lua, const char *path)
 {
     const char *slash = path ? strrchr(path, '/') : NULL;
@@ -132,7 +160,8 @@ static void push_folder_of(lua_State *lua, const char *path)
 void services_push(lua_State *lua, const char *overlay, const char *op_file)
 {
     static const luaL_Reg functions[] = {
-        {"template", host_template}, {"nearest", host_nearest}, {"digest", host_digest}, {0}};
+        {"template", host_template},     {"nearest", host_nearest},     {"digest", host_digest},
+        {"plan_fault", host_plan_fault}, {"user_line", host_user_line}, {0}};
     lua_newtable(lua);
     lua_pushstring(lua, overlay);
     push_folder_of(lua, op_file);
@@ -154,7 +183,7 @@ static int require_embedded(lua_State *lua)
     int loaded = lua_gettop(lua);
     if (lua_getfield(lua, loaded, name) != LUA_TNIL)
         return 1;
-    const char *chunk = lua_pushfstring(lua, "@scripts/%s.lua", luaL_gsub(lua, name, ".", "/"));
+    const char *chunk = lua_pushfstring(lua, "=scripts/%s.lua", luaL_gsub(lua, name, ".", "/"));
     const embedded_file *file = find_embedded(chunk + 1);
     if (!file)
         return luaL_error(lua, "there is no built-in module '%s'", name);

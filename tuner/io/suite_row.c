@@ -27,6 +27,7 @@ static const struct {
     [SUITE_COL_MAJOR] = {"col-major", SWITCH, NULL},
     [SUITE_SMALLEST] = {"smallest", SWITCH, NULL},
     [SUITE_FIXED_B] = {"fixed-b", SWITCH, NULL},
+    [SUITE_OPTIONS] = {"options", AS_WRITTEN, NULL},
     [SUITE_DATA] = {"data", WORD, NULL},
     [SUITE_BUDGET] = {"budget", WORD, NULL},
     [SUITE_FAMILY] = {"family", WORD, NULL},

@@ -16,6 +16,7 @@ typedef enum suite_column {
     SUITE_COL_MAJOR,
     SUITE_SMALLEST,
     SUITE_FIXED_B,
+    SUITE_OPTIONS,
     SUITE_DATA,
     SUITE_BUDGET,
     SUITE_FAMILY,

@@ -25,11 +25,12 @@ static void now(sqlite3_context *call, int count, sqlite3_value **arguments)
     sqlite3_result_text(call, stamp, -1, SQLITE_TRANSIENT);
 }
 
+/* An @ ends a word too, so that "--op softmax" finds every edition of a user's op. */
 static bool has_words(const char *line, const char *words, size_t length)
 {
     for (const char *at = line; at; at = strchr(at, ' ')) {
         at += *at == ' ';
-        if (strncmp(at, words, length) == 0 && (at[length] == ' ' || at[length] == '\0'))
+        if (strncmp(at, words, length) == 0 && (!at[length] || strchr(" @", at[length])))
             return true;
     }
     return false;

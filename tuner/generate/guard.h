@@ -1,0 +1,28 @@
+/* What a script may use up, and how its failure is put to the user. */
+#ifndef GENERATE_GUARD_H
+#define GENERATE_GUARD_H
+
+#include <lua.h>
+#include <stdbool.h>
+
+#include "autotune.h"
+
+typedef struct guard {
+    bool timed;       /* counting instructions halves Lua's speed, so built-in scripts are spared */
+    size_t allocated; /* bytes that Lua holds */
+    double started;   /* when the running call did, by the clock */
+    double deadline;  /* of the running call, in this thread's processor time */
+} guard;
+
+/* A state that lives within `self`, which must outlast it. NULL if there is no memory. */
+lua_State *guard_new_state(guard *self);
+
+/* Runs `body` on `argument`. All that touches Lua goes through here. An error that comes up
+ * beneath a user's script or a template starts with that one's file and line. */
+autotune_status guard_run(lua_State *lua, lua_CFunction body, void *argument,
+                          autotune_error *error);
+
+/* Finds the innermost running function that is Lua, and not one of the built-in scripts. */
+bool guard_user_frame(lua_State *lua, lua_Debug *frame, int *level);
+
+#endif
