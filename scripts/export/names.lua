@@ -48,6 +48,8 @@ local function is_taken(name)
   return found ~= nil
 end
 
+names.is_taken = is_taken
+
 ---How C++ spells one of a plan's names.
 ---@param name string
 ---@return string

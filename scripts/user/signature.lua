@@ -22,7 +22,7 @@ local signature = {}
 ---@param name string
 local function check_argument_name(place, name)
   checks.name(place, "an argument's name", name, "^%a[%w_]*$", "letters, digits and '_'")
-  if words.find(TAKEN, name) or dtypes[name] or names.spelling(name) ~= name then
+  if words.find(TAKEN, name) or dtypes[name] or names.is_taken(name) then
     place:raise(name, "'%s' already has a meaning in plans, checks or C++: choose another name", name)
   end
 end
