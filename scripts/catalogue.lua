@@ -2,7 +2,9 @@
 local host = require("host")
 local words = require("words")
 
-local BUILT_IN = { "gemm", "dot", "sqeuclid", "euclid", "cosine", "add", "topk" }
+local BUILT_IN = {
+  "gemm", "dot", "sqeuclid", "euclid", "cosine", "add", "topk", "knn-dot", "knn-euclid", "knn-cosine",
+}
 
 local catalogue = {}
 

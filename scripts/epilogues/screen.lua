@@ -1,0 +1,153 @@
+-- The screen of a nearest-neighbour search as an epilogue, which makes a family of each mainloop.
+local autotune = require("autotune")
+local scoring = require("knn.scoring")
+local screening = require("knn.screening")
+local words = require("words")
+
+local CORPUS_BYTES = 300 << 20 -- of one packed slice
+local MOST_SLOTS = 1024 -- each bit of a slot is a bit less of an estimate
+
+---@class Mainloop how a family of products serves as a screen
+---@field family fun(epilogue: Epilogue): Family
+---@field tensor_cores boolean?
+---@field spans boolean? a job can take several tiles
+---@field columns fun(v: table): integer a thread's, in a tile
+---@field pitches (fun(v: table): integer, integer)? of the packed queries and corpus, if it can skip padding
+---@field values table<string, (integer|string)[]> in place of the family's own; a single one is no longer a parameter
+---@field constraints Constraint[]?
+---@field defaults table[] in place of some of the first default's values
+
+---@type Mainloop[]
+local MAINLOOPS = {
+  {
+    family = require("families.wgmma"),
+    tensor_cores = true,
+    spans = true,
+    columns = function(v) return v.tile_n // 4 end,
+    pitches = function(v)
+      local d = v.problem.d
+      local whole_lines = d > 64 and autotune.round_up(d, 64) or d
+      return v.resident == "none" and whole_lines or d, whole_lines
+    end,
+    values = { tile_m = { 128, 192, 256 }, tile_n = { 64, 128, 256 }, tile_d = { 64 }, threads = { 384, 512 },
+      stages = { 4, 6, 10, 13 }, order = { 32 }, resident = { "none", "a" }, schedule = { "together", "staggered" },
+      waves = { 1, 4, 16 }, buffers = { 0 }, evict = { "normal" } },
+    constraints = {
+      { name = "a consumer's minima fit in its registers",
+        holds = function(v) return v.registers + 20 * v.bands <= v.consumer_registers end },
+    },
+    defaults = {
+      { resident = "a", tile_n = 128, stages = 10, schedule = "staggered", waves = 4 },
+      { resident = "none", tile_n = 128, stages = 6, schedule = "together", waves = 1 },
+    },
+  },
+  {
+    family = require("families.fma"),
+    columns = function(v) return v.thread_n end,
+    values = { tile_n = { 64, 128, 256 }, threads = { 128, 256 }, thread_m = { 4, 8 }, order = { 8 } },
+    defaults = { {} },
+  },
+}
+
+---The most tiles that a group can span, while the slice still has `least_groups` groups.
+---@param v table
+---@param rows Expression
+---@return Expression
+local function span_of(v, rows)
+  local choice = "1"
+  for bits = 1, math.floor(math.log(v.most_span, 2) + 0.5) do
+    choice = ("%s >= %d ? %d : %s"):format(rows, (v.least_groups * v.group_columns) << bits, 1 << bits, choice)
+  end
+  return choice
+end
+
+---@param family Family
+---@return Screen
+local function screen_of(family)
+  return {
+    columns = function(routine, v, rows)
+      routine:size("last_span", span_of(v, rows))
+      return ("round_up(max(%s, 1), last_span * $tile_n)"):format(rows)
+    end,
+    most_groups = function(routine)
+      routine:size("most_tiles", "ceil_div(max(1, min(n, $slice_rows)), $tile_n)")
+      return "min(most_tiles * $across, max(2 * $least_groups, most_tiles * $across / $most_span) + $across)"
+    end,
+    divide = function(routine, v)
+      routine:let("span", span_of(v, "rows"))
+      routine:let("groups", "ceil_div(max(rows, 1), span * $tile_n) * $across")
+      routine:let("slots", "span * $group_columns")
+      routine:let("columns", "groups * slots")
+    end,
+    launch = family.plan,
+  }
+end
+
+---@param mainloop Mainloop
+---@return Epilogue
+local function epilogue_of(mainloop)
+  return {
+    template = "epilogue/screen.cuh",
+    needs_norms = true,
+    reduces = true,
+    derive = function(v)
+      local corpus_pitch = v.problem.d
+      v.query_pitch = corpus_pitch
+      if mainloop.pitches then v.query_pitch, corpus_pitch = mainloop.pitches(v) end
+      v.x, v.rows, v.y, v.columns = "queries", "count", "corpus", "columns"
+      v.pack, v.packs_corpus = { copies = false, norms = false, pitch = corpus_pitch }, true
+      v.group_columns = math.max(1, mainloop.columns(v))
+      v.across, v.most_span = v.tile_n // v.group_columns, mainloop.spans and MOST_SLOTS // v.group_columns or 1
+      v.least_groups = math.max(v.groups, 4 * v.asked.k)
+      local unit = v.most_span * v.tile_n
+      v.slice_rows = CORPUS_BYTES // ((2 * corpus_pitch + 4) * unit) * unit
+    end,
+    plan = function(_, v, _, product)
+      product(v.target.capability >= 90, "pointer biases", "pointer records", "int groups", "int span")
+    end,
+  }
+end
+
+---@param mainloop Mainloop
+---@param metric Metric
+---@return Family
+local function screened(mainloop, metric)
+  local family, fixed = mainloop.family(epilogue_of(mainloop)), {}
+  local groups = { name = "groups", values = mainloop.spans and { 512, 1024, 4096 } or { 1 } }
+  local parameters = words.map(words.join(family.parameters, { groups }, screening.parameters), function(parameter)
+    local values = mainloop.values[parameter.name] or parameter.values
+    if #values == 1 then fixed[parameter.name] = values[1] end
+    return #values > 1 and { name = parameter.name, values = values } or nil
+  end)
+  local function as_product(problem) return scoring.screen_problem(problem, 16) end
+  return autotune.family(words.merge(family, {
+    supports = function(problem, target)
+      return screening.suits(problem) and not (mainloop.tensor_cores and problem.math == "ieee")
+        and (not family.supports or family.supports(as_product(problem), target))
+    end,
+    parameters = parameters,
+    derive = function(v)
+      for name, value in pairs(fixed) do
+        v[name] = value
+      end
+      scoring.derive(v, metric, 16)
+      screening.derive(v)
+      family.derive(v)
+    end,
+    constraints = words.join(family.constraints, mainloop.constraints or {}, { screening.pool_fits, screening.bins_fit }),
+    defaults = function(problem, target)
+      local first = family.defaults(as_product(problem), target)[1]
+      return words.map(mainloop.defaults, function(own)
+        return words.merge(first, own, screening.defaults(problem, 128), { groups = problem.k > 32 and 4096 or 1024 })
+      end)
+    end,
+    plan = screening.plan(screen_of(family)),
+    method = (mainloop.tensor_cores and "fp16 tensor-core" or "fp32 FMA") .. " screen + exact refine",
+  }))
+end
+
+---@param metric Metric
+---@return Family[]
+return function(metric)
+  return words.map(MAINLOOPS, function(mainloop) return screened(mainloop, metric) end)
+end

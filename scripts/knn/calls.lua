@@ -1,0 +1,96 @@
+-- The three routines of a search: `run`, and its two halves, `prepare` and `search`.
+local dtypes = require("dtypes")
+local problems = require("problem")
+local words = require("words")
+
+---@class Region a part of a prepared corpus
+---@field name string
+---@field bytes Expression
+
+---@class Searcher
+---@field regions fun(routine: Routine, v: table, whole: boolean): Region[] `whole` if all of it is kept at once
+---@field prepare fun(routine: Routine, v: table) fills the regions
+---@field search fun(routine: Routine, v: table, prepared: boolean) if not `prepared`, it fills them as well
+
+local calls = {}
+
+---@param routine Routine
+---@param v table
+local function require_aligned_corpus(routine, v)
+  routine:require(("b %% %d == 0"):format(v.width * v.asked.input.size), "misaligned")
+end
+
+---@param routine Routine
+---@param v table
+local function check_search(routine, v)
+  local asked = v.asked
+  routine:require("k <= " .. asked.k, "invalid")
+  routine:done("m == 0 || k == 0")
+  require_aligned_corpus(routine, v)
+  routine:require(("a %% %d == 0 && scores %% %d == 0 && indices %% 8 == 0")
+    :format(v.width * asked.input.size, asked.real.size), "misaligned")
+end
+
+---@param routine Routine
+---@param regions Region[]
+local function reserve(routine, regions)
+  for _, region in ipairs(regions) do
+    routine:reserve(region.name, region.bytes)
+  end
+end
+
+---Names the addresses at which `prepare` reserved the regions.
+---@param search Routine
+---@param regions Region[]
+local function find(search, regions)
+  search:require("prepared % 16 == 0", "misaligned")
+  local address = "prepared"
+  for _, region in ipairs(regions) do
+    search:let(region.name, address)
+    address = ("%s + round_up(%s, 256)"):format(region.name, region.bytes)
+  end
+end
+
+---@param searcher Searcher
+---@return fun(run: Routine, v: table, add_routine: function) # a recipe's plan
+function calls.plan(searcher)
+  return function(run, v, add_routine)
+    check_search(run, v)
+    reserve(run, searcher.regions(run, v, false))
+    searcher.search(run, v, false)
+
+    local arguments = problems.arguments(v.asked)
+    local prepare = add_routine("prepare", words.map(arguments, function(argument)
+      return words.find({ "b", "n", "d" }, argument.name) and argument or nil
+    end))
+    require_aligned_corpus(prepare, v)
+    reserve(prepare, searcher.regions(prepare, v, true))
+    searcher.prepare(prepare, v)
+
+    table.insert(arguments, 3, { name = "prepared", kind = "input", dtype = dtypes.byte })
+    local search = add_routine("search", arguments)
+    check_search(search, v)
+    find(search, searcher.regions(search, v, true))
+    searcher.search(search, v, true)
+  end
+end
+
+---Runs `body` for as few equal chunks of the queries as will do. It names their `count`, and their
+---`chunk_a`, `chunk_scores` and `chunk_indices`.
+---@param routine Routine
+---@param v table
+---@param most Expression queries in a chunk
+---@param body fun()
+function calls.each_chunk(routine, v, most, body)
+  routine:let("chunk_rows", ("ceil_div(m, ceil_div(m, %s))"):format(most))
+  routine:times("chunk", "ceil_div(m, chunk_rows)", function()
+    routine:let("first_query", "chunk * chunk_rows")
+    routine:let("count", "min(m - first_query, chunk_rows)")
+    routine:let("chunk_a", "a + first_query * " .. v.asked.d * v.asked.input.size)
+    routine:let("chunk_scores", "scores + first_query * k * " .. v.asked.real.size)
+    routine:let("chunk_indices", "indices + first_query * k * 8")
+    body()
+  end)
+end
+
+return calls

@@ -1,0 +1,49 @@
+-- What the nearest-neighbour ops have in common.
+local autotune = require("autotune")
+local words = require("words")
+
+---@alias Metric "euclid"|"dot"|"cosine"
+
+---@param metric Metric
+---@return Judge
+local function judge(metric)
+  local selection = require("judges.selection")({ largest = function() return metric == "dot" end })
+  return words.merge(selection, {
+    plan = function(reference, compare, v)
+      v.metric, v.problem = metric, words.merge(v.problem, { output = v.problem.real })
+      selection.plan(reference, compare, v)
+    end,
+  })
+end
+
+---@param metric Metric
+---@param own table the fields that set this op apart
+---@return Op
+return function(metric, own)
+  local screens = require("epilogues.screen")
+  return autotune.op(words.merge({
+    interface = 1,
+    name = "knn-" .. metric,
+    shape = { "m", "n", "d" },
+    default_shape = { 2000, 50000, 300 },
+    default_k = 10,
+    fixed = { "d" },
+    maths = { "auto", "ieee" },
+    options = { { name = "fixed-b" } },
+    buffers = function(problem)
+      return {
+        { name = "a", kind = "input", dtype = problem.input, rows = "m", columns = "d" },
+        { name = "b", kind = "input", dtype = problem.input, rows = "n", columns = "d" },
+        { name = "scores", kind = "output", dtype = problem.real, rows = "m", columns = "k" },
+        { name = "indices", kind = "output", dtype = autotune.dtypes.int64, rows = "m", columns = "k" },
+      }
+    end,
+    operations = function(problem) return 2.0 * problem.m * problem.n * problem.d end,
+    unit = function(problem) return problem.math == "ieee" and "fp32" or "tensor16" end,
+    reference = "reference/neighbours.cuh",
+    judge = judge(metric),
+    long_shape = { 9, 9001, 1 },
+    families = words.join({ require("families.scan")(metric) }, screens(metric), { require("families.direct")(metric) }),
+    cpu = "knn-" .. metric,
+  }, own))
+end

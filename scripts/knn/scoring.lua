@@ -1,0 +1,37 @@
+-- The values that templates/knn/rows.cuh and score.cuh need.
+local autotune = require("autotune")
+local dtypes = require("dtypes")
+local words = require("words")
+
+local TEAM = 8
+local CHAIN_TERMS = 128 -- a lane's, so that even the worst roundings stay within the tolerance
+
+local scoring = {}
+
+---The product that a screen works out: in fp16, of rows padded to a multiple of `step`.
+---@param asked Problem
+---@param step integer
+---@return Problem
+function scoring.screen_problem(asked, step)
+  return words.merge(asked, { precision = "fp16", input = dtypes.fp16, output = dtypes.fp16, real = dtypes.fp32,
+    math = "auto", d = autotune.round_up(asked.d, step) })
+end
+
+---Keeps the problem in `asked`, and makes `problem` the screen's.
+---@param v table
+---@param metric Metric
+---@param step integer
+function scoring.derive(v, metric, step)
+  if v.asked then return end -- nothing here depends on the configuration
+  local asked = v.problem
+  v.asked, v.metric, v.problem = asked, metric, scoring.screen_problem(asked, step)
+  v.load_width = 8
+  v.width = math.min(asked.d & -asked.d, 16 // asked.input.size)
+  local pieces = autotune.ceil_div(asked.d, TEAM * v.width)
+  v.chains = autotune.ceil_div(pieces * v.width, CHAIN_TERMS)
+  v.chain_pieces = autotune.ceil_div(pieces, v.chains)
+  -- How many queries a warp can score at once with ease.
+  v.tile_queries = (asked.real.size == 8 or v.chains > 1 or metric == "cosine") and 2 or 4
+end
+
+return scoring

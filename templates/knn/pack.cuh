@@ -1,0 +1,136 @@
+@include "knn/bound.cuh"
+@include "ptx/halves.cuh"
+// Rounds ${packs_corpus and "the queries and the corpus" or "the queries"} to fp16 for the screen, ${rounding.lanes} lanes to a row.
+constexpr int PACK_THREADS = 256, PACK_LANES = ${rounding.lanes}, PACK_ROWS = PACK_THREADS / PACK_LANES;
+constexpr int PACK_BATCH = ${rounding.batch}, PACK_STRIDE = PACK_LANES * WIDTH;
+
+// Calls visit(first, piece) for this lane's pieces of a row, and for zeros up to at least D.
+template <class Visit> __device__ __forceinline__ void visit_row(const Element *row, bool exists, Visit visit)
+{
+    for (int batch = 0; batch < ${rounding.batches}; batch++) {
+        int first = batch * PACK_BATCH * PACK_STRIDE + threadIdx.x % PACK_LANES * WIDTH;
+        Piece pieces[PACK_BATCH]; // all in flight while the kernel before this one ends
+#pragma unroll
+        for (int i = 0; i < PACK_BATCH; i++)
+            pieces[i] = load_piece(row, exists ? first + i * PACK_STRIDE : TERMS);
+        wait_for_last_kernel();
+#pragma unroll
+        for (int i = 0; i < PACK_BATCH; i++)
+            visit(first + i * PACK_STRIDE, pieces[i]);
+    }
+}
+
+// Stores (row - middles(first)) * scale, and returns its squared norm. A row that is not finite
+// there, or that does not exist, is stored as zeros.
+template <class MiddlesAt, class Scale>
+__device__ __forceinline__ float round_row(const Element *row, bool exists, MiddlesAt middles_at, Scale scale, Half *to, bool stores)
+{
+    float norm = 0;
+    visit_row(row, exists, [&](int first, Piece piece) {
+        Middles middles = middles_at(first);
+        float values[WIDTH];
+#pragma unroll
+        for (int i = 0; i < WIDTH; i++)
+            values[i] = (float)((widen(piece.at[i]) - middles.at[i]) * scale());
+        Vector<Half, WIDTH> rounded = round_to_halves(values);
+#pragma unroll
+        for (Half element : rounded.at)
+            norm = fmaf(widen(element), widen(element), norm);
+        if (stores && first < D)
+            store_vector(to + first, rounded);
+    });
+    norm = sum_over_lanes<PACK_LANES>(norm);
+    if (stores && !(exists && norm < FAR))
+        for (int first = threadIdx.x % PACK_LANES * WIDTH; first < D; first += PACK_STRIDE)
+            store_vector(to + first, Vector<Half, WIDTH>{});
+    return norm;
+}
+
+@if metric ~= "cosine" and (packs_corpus or metric == "euclid") then
+__device__ __forceinline__ float round_in_frame(const Element *row, bool exists, const Frame *frame, Half *to, bool stores)
+{
+    return round_row(row, exists, [&](int first) { return frame->middles(first); }, [&] { return frame->scale; }, to, stores);
+}
+
+@end
+@if metric ~= "euclid" then
+// Scales a row to the length RADIUS, by `factor`. If its squares are out of range, the norm is FAR.
+__device__ __forceinline__ float round_to_radius(const Element *row, bool exists, Score &factor, Half *to, bool stores)
+{
+    Score squares = 0;
+    visit_row(row, exists, [&](int, Piece piece) {
+#pragma unroll
+        for (Element element : piece.at)
+            squares = fma(widen(element), widen(element), squares);
+    });
+    squares = sum_over_lanes<PACK_LANES>(squares);
+    factor = is_in_range(squares) ? RADIUS / sqrt(squares) : 0;
+    float norm = round_row(row, exists, [](int) { return Middles{}; }, [&] { return factor; }, to, stores);
+    return factor == 0 && squares == squares ? FAR : norm;
+}
+
+@end
+__device__ __forceinline__ void pack_query(const Element *row, bool exists, const Frame *frame, Half *to, Query *facts)
+{
+    Query query;
+@if metric == "euclid" then
+    query.norm = round_in_frame(row, exists, frame, to, exists);
+@elseif metric == "cosine" then
+    Score factor;
+    query.norm = round_to_radius(row, exists, factor, to, exists);
+@else
+    query.norm = round_to_radius(row, exists, query.factor, to, exists);
+    Score shift = 0, size = 0;
+    visit_row(row, exists, [&](int first, Piece piece) {
+        Middles middles = frame->middles(first);
+#pragma unroll
+        for (int i = 0; i < WIDTH; i++) {
+            Score term = (widen(piece.at[i]) * query.factor) * (middles.at[i] * frame->scale);
+            shift += term, size += fabs(term);
+        }
+    });
+    query.shift = sum_over_lanes<PACK_LANES>(shift), query.shift_size = sum_over_lanes<PACK_LANES>(size);
+@end
+    if (!(query.norm < FAR))
+        query.norm = UNKNOWN;
+    if (exists && threadIdx.x % PACK_LANES == 0)
+        *facts = query;
+}
+
+@if packs_corpus then
+__device__ __forceinline__ void pack_corpus_row(const Element *b, Groups groups, unsigned row, const Frame *frame, Half *corpus, float *biases)
+{
+    unsigned slot = row / groups.count, group = groups.wrapped(row % groups.count + groups.count - groups.turn(slot));
+    unsigned column = column_of(group, slot, groups.slots);
+    bool exists = row < groups.rows;
+    Half *to = corpus + (size_t)column * ${pack.pitch};
+@  if metric == "cosine" then
+    Score factor;
+    float norm = round_to_radius(b + (size_t)row * TERMS, exists, factor, to, true);
+@  else
+    float norm = round_in_frame(b + (size_t)row * TERMS, exists, frame, to, true);
+@  end
+    if (threadIdx.x % PACK_LANES == 0)
+        biases[column] = exists ? bias_for(norm) : FAR;
+}
+
+@end
+// The first blocks take the queries${packs_corpus and ", and the rest the corpus" or ""}. It also empties the list of queries that need rescue.
+extern "C" __global__ void __launch_bounds__(PACK_THREADS)
+pack(const Frame *frame, const Element *a, unsigned count, Half *queries, Query *facts, unsigned *stranded${packs_corpus and "," or ")"}
+@if packs_corpus then
+     const Element *b, unsigned rows, unsigned groups, unsigned slots, Half *corpus, float *biases)
+@end
+{
+    let_next_kernel_start();
+    unsigned row = blockIdx.x * PACK_ROWS + threadIdx.x / PACK_LANES;
+@if packs_corpus then
+    unsigned first_of_corpus = (count + PACK_ROWS - 1) / PACK_ROWS * PACK_ROWS;
+    if (row >= first_of_corpus)
+        return pack_corpus_row(b, {rows, groups, slots}, row - first_of_corpus, frame, corpus, biases);
+@end
+    pack_query(a + (size_t)row * TERMS, row < count, frame, queries + (size_t)row * ${query_pitch}, facts + row);
+    if (row == 0 && threadIdx.x == 0)
+        *stranded = 0;
+}
+

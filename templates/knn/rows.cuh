@@ -1,0 +1,45 @@
+@include "common/types.cuh"
+@include "ptx/launch.cuh"
+// The caller's rows, and the scores of pairs of them.
+@if asked.precision == "bf16" then
+struct BFloat {
+    unsigned short bits;
+};
+
+__device__ __forceinline__ float widen(BFloat x) { return __uint_as_float((unsigned)x.bits << 16); }
+
+@elseif asked.input.size > 2 then
+__device__ __forceinline__ ${asked.real.cuda} widen(${asked.real.cuda} x) { return x; }
+
+@end
+using Element = ${asked.input.cuda};
+using Score = ${asked.real.cuda};
+constexpr int TERMS = ${asked.d}; // elements in a row
+constexpr int WIDTH = ${width}; // the most that every row is aligned to
+using Piece = Vector<Element, WIDTH>;
+
+// Zeros follow the end of a row.
+__device__ __forceinline__ Piece load_piece(const Element *row, int first)
+{
+    Piece piece = {};
+    if (first < TERMS)
+        piece = load_vector<WIDTH>(row + first);
+    return piece;
+}
+
+// Every lane of an aligned set of LANES gets the same bits.
+template <int LANES, class T> __device__ __forceinline__ T sum_over_lanes(T x)
+{
+#pragma unroll
+    for (int distance = LANES / 2; distance; distance /= 2)
+        x += __shfl_xor_sync(~0u, x, distance);
+    return x;
+}
+
+@local single = asked.real.size == 4
+constexpr Score LARGEST_SCORE = ${single and "0x1.fffffep127f" or "0x1.fffffffffffffp1023"};
+constexpr Score TINY_SUM = ${single and "0x1p-100f" or "0x1p-960"}; // from here up, a sum has lost nothing that matters to underflow
+
+__device__ __forceinline__ bool is_finite(Score x) { return fabs(x) <= LARGEST_SCORE; }
+__device__ __forceinline__ bool is_in_range(Score sum) { return fabs(sum) >= TINY_SUM && is_finite(sum); }
+

@@ -1,0 +1,124 @@
+@include "knn/search.cuh"
+@include "ptx/warp_product.cuh"
+// A screen for few queries, which is bound by memory: it reads the caller's corpus once, and rounds
+// it in registers on its way to the tensor cores. A block has 16 groups, whose slots its warps share.
+// Four lanes take a row, 32 terms a step. A sum's terms may come in any order, so each lane just
+// takes whole pieces, of the queries and of the rows alike.
+constexpr int THREADS = ${threads}, WARPS = THREADS / 32, QUERIES = ${tile_m};
+constexpr int PIECES = 8 / WIDTH, STEPS = ${tile_d} / 32; // a lane's in a step; steps whose loads are in flight together
+
+__device__ __forceinline__ int first_of(int start, int piece) { return start + (piece * 4 + threadIdx.x % 4) * WIDTH; }
+
+// Two rows' progress against all the queries.
+struct Products {
+    float sums[QUERIES / 8][4], norms[2];
+
+    __device__ __forceinline__ void add_step(const Piece (&pieces)[2][PIECES], int start, const Frame &frame, Score scale,
+                                             const Half *const (&queries)[QUERIES / 8])
+    {
+        Vector<Half, 8> y[2];
+#pragma unroll
+        for (int r = 0; r < 2; r++) {
+            float values[8];
+#pragma unroll
+            for (int i = 0; i < 8; i++) {
+                Score middle = frame.middles(first_of(start, i / WIDTH)).at[i % WIDTH];
+                values[i] = (float)((widen(pieces[r][i / WIDTH].at[i % WIDTH]) - middle) * scale);
+            }
+            y[r] = round_to_halves(values);
+#pragma unroll
+            for (Half element : y[r].at)
+                norms[r] = fmaf(widen(element), widen(element), norms[r]);
+        }
+#pragma unroll
+        for (int q = 0; q < QUERIES / 8; q++) {
+            Vector<Half, WIDTH> x[PIECES];
+#pragma unroll
+            for (int i = 0; i < PIECES; i++)
+                x[i] = load_vector<WIDTH>(queries[q] + first_of(start, i));
+            warp_product(sums[q], y[0].at, y[1].at, reinterpret_cast<const Half *>(x));
+            warp_product(sums[q], y[0].at + 4, y[1].at + 4, reinterpret_cast<const Half *>(x) + 4);
+        }
+    }
+
+    template <int COUNT, bool RAGGED>
+    __device__ __forceinline__ void add_steps(const Element *const (&rows)[2], int start, const Frame &frame, Score scale,
+                                              const Half *const (&queries)[QUERIES / 8])
+    {
+        Piece pieces[COUNT][2][PIECES];
+#pragma unroll
+        for (int i = 0; i < COUNT * 2 * PIECES; i++) {
+            int step = i / PIECES % COUNT, r = i / PIECES / COUNT, first = first_of(start + step * 32, i % PIECES);
+            pieces[step][r][i % PIECES] = !RAGGED || first < TERMS ? load_once(reinterpret_cast<const Piece *>(rows[r] + first)) : Piece{};
+        }
+#pragma unroll
+        for (int step = 0; step < COUNT; step++)
+            add_step(pieces[step], start + step * 32, frame, scale, queries);
+    }
+};
+
+// A row's estimate is bias + weight * sum.
+struct Estimator {
+    float bias, weight;
+
+    __device__ __forceinline__ Estimator(float norm, bool exists)
+    {
+@if metric == "cosine" then
+        bool fits = norm >= 0x1p-8f * TERMS && norm < FAR; // so that underflow has barely turned it
+        bias = exists ? bias_for(fits ? RADIUS * RADIUS : norm + FAR) : FAR;
+        weight = -2 * RADIUS / sqrtf(norm);
+@else
+        bias = exists ? bias_for(norm) : FAR;
+        weight = -2;
+@end
+    }
+
+    __device__ __forceinline__ float operator()(float sum) const { return fabsf(bias) < FAR ? fmaf(sum, weight, bias) : bias; }
+};
+
+extern "C" __global__ void __launch_bounds__(THREADS, ${blocks})
+scan(const Half *packed, unsigned count, const Element *b, unsigned rows, unsigned group_count, unsigned slots,
+     const Frame *frame, Record *records)
+{
+    __shared__ Record kept[WARPS][QUERIES][16];
+    let_next_kernel_start();
+    Groups groups{rows, group_count, slots};
+    unsigned warp = threadIdx.x / 32, g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
+    unsigned first_query = blockIdx.y * QUERIES, first_group = blockIdx.x * 16;
+    const Half *queries[QUERIES / 8];
+#pragma unroll
+    for (int q = 0; q < QUERIES / 8; q++)
+        queries[q] = packed + (size_t)min(first_query + q * 8 + g, count - 1) * D;
+    auto record = [&](int i) -> Record & { return kept[warp][i / 4 * 8 + t * 2 + i % 2][g + i / 2 % 2 * 8]; };
+#pragma unroll
+    for (int i = 0; i < QUERIES / 2; i++)
+        record(i) = {FAR, FAR};
+    wait_for_last_kernel();
+
+    Score scale = frame->scale;
+    for (unsigned slot = warp; slot < slots && rows > 0; slot += WARPS) {
+        unsigned row[] = {groups.row(first_group + g, slot), groups.row(first_group + g + 8, slot)};
+        const Element *from[] = {b + (size_t)min(row[0], rows - 1) * TERMS, b + (size_t)min(row[1], rows - 1) * TERMS};
+        Products products = {};
+        constexpr int WHOLE = TERMS / (32 * STEPS) * (32 * STEPS);
+#pragma unroll 1
+        for (int start = 0; start < WHOLE; start += 32 * STEPS)
+            products.add_steps<STEPS, false>(from, start, *frame, scale, queries);
+@if asked.d % tile_d ~= 0 then
+        products.add_steps<(D - WHOLE) / 32, true>(from, WHOLE, *frame, scale, queries);
+@end
+        Estimator estimators[] = {{sum_over_lanes<4>(products.norms[0]), row[0] < rows},
+                                  {sum_over_lanes<4>(products.norms[1]), row[1] < rows}};
+#pragma unroll
+        for (int i = 0; i < QUERIES / 2; i++)
+            record(i).add(tagged(estimators[i / 2 % 2](products.sums[i / 4][i % 4]), groups.slot_mask(), slot));
+    }
+
+    __syncthreads();
+    for (unsigned i = threadIdx.x; i < QUERIES * 16 && first_query + i / 16 < count; i += THREADS) {
+        Record merged{FAR, FAR};
+        for (int other = 0; other < WARPS; other++)
+            merged.add(kept[other][i / 16][i % 16].best), merged.add(kept[other][i / 16][i % 16].second);
+        records[(size_t)(first_query + i / 16) * group_count + first_group + i % 16] = merged;
+    }
+}

@@ -1,0 +1,122 @@
+@include "knn/rows.cuh"
+@include "select/keys.cuh"
+@local single, rescales = asked.real.size == 4, asked.precision ~= "fp16"
+// The one definition of a score. Every path comes here, and the order of the sums depends on the
+// type and the length of a row alone, so a pair's score is always the same bits.
+//
+// A team of lanes takes a row's pieces in turn. Each lane sums its terms in chains, by fused
+// multiply-adds, and the lanes' sums meet in a butterfly.
+constexpr int TEAM = 8, CHAINS = ${chains}, CHAIN_PIECES = ${chain_pieces};
+using Total = ${chains > 1 and "double" or "Score"};
+
+// The sums that one pair needs.
+template <class T> struct Sums {
+@if metric == "cosine" then
+    static constexpr int COUNT = 3; // a.b, a.a and b.b
+@else
+    static constexpr int COUNT = 1;
+@end
+    T at[COUNT];
+};
+
+struct PlainTerms {
+    __device__ __forceinline__ void add(Sums<Score> &sums, Score a, Score b) const
+    {
+@if metric == "euclid" then
+        sums.at[0] = fma(a - b, a - b, sums.at[0]);
+@else
+        sums.at[0] = fma(a, b, sums.at[0]);
+@end
+@if metric == "cosine" then
+        sums.at[1] = fma(a, a, sums.at[1]);
+        sums.at[2] = fma(b, b, sums.at[2]);
+@end
+    }
+};
+
+// Sums R queries against C rows, and gives each lane of the team those of row `lane % C`.
+template <int R, int C, int UNROLL, class Terms>
+__device__ __forceinline__ void sum_pairs(const Element *const (&a)[R], const Element *const (&b)[C], Terms terms,
+                                          Sums<Score> (&mine)[R])
+{
+    constexpr int COUNT = Sums<Score>::COUNT;
+    Sums<Total> totals[R][C] = {};
+#pragma unroll 1
+    for (int chain = 0; chain < CHAINS; chain++) {
+        Sums<Score> sums[R][C] = {};
+#pragma unroll UNROLL
+        for (int step = 0; step < CHAIN_PIECES; step++) {
+            int first = ((chain * CHAIN_PIECES + step) * TEAM + threadIdx.x % TEAM) * WIDTH;
+            Piece x[R], y[C];
+#pragma unroll
+            for (int r = 0; r < R; r++)
+                x[r] = load_piece(a[r], first);
+#pragma unroll
+            for (int c = 0; c < C; c++)
+                y[c] = load_piece(b[c], first);
+#pragma unroll
+            for (int i = 0; i < WIDTH; i++)
+#pragma unroll
+                for (int pair = 0; pair < R * C; pair++)
+                    terms.add(sums[pair / C][pair % C], widen(x[pair / C].at[i]), widen(y[pair % C].at[i]));
+        }
+#pragma unroll
+        for (int i = 0; i < R * C * COUNT; i++)
+            totals[i / COUNT / C][i / COUNT % C].at[i % COUNT] += sums[i / COUNT / C][i / COUNT % C].at[i % COUNT];
+    }
+#pragma unroll
+    for (int i = 0; i < R * C * COUNT; i++) {
+        int r = i / COUNT / C, c = i / COUNT % C;
+        Total total = sum_over_lanes<TEAM>(totals[r][c].at[i % COUNT]);
+        if (c == 0 || c == threadIdx.x % C)
+            mine[r].at[i % COUNT] = (Score)total;
+    }
+}
+
+__device__ __forceinline__ Score score_from(Sums<Score> sums)
+{
+@if metric == "euclid" then
+    return sqrt(sums.at[0]);
+@elseif metric == "dot" then
+    return sums.at[0];
+@else
+    Score norms = sqrt(sums.at[1]) * sqrt(sums.at[2]);
+    return norms == 0 ? 1 : 1 - sums.at[0] / norms;
+@end
+}
+
+@if rescales then include "knn/rescale.cuh" end
+// For a whole warp. Lane `c` of a team, for c < C, names a row, and gets its scores against R queries.
+template <int R, int C, int UNROLL>
+__device__ __forceinline__ void measure(const Element *const (&queries)[R], const Element *b, unsigned row, Score (&scores)[R])
+{
+    const Element *rows[C];
+#pragma unroll
+    for (int c = 0; c < C; c++)
+        rows[c] = b + (size_t)__shfl_sync(~0u, row, c, TEAM) * TERMS;
+    Sums<Score> sums[R];
+    sum_pairs<R, C, UNROLL>(queries, rows, PlainTerms{}, sums);
+#pragma unroll
+    for (int r = 0; r < R; r++) {
+        scores[r] = score_from(sums[r]);
+@if rescales then
+        if (__any_sync(~0u, needs_rescaling(sums[r])))
+            scores[r] = rescaled_score(queries[r], b, row, C, sums[r]);
+@end
+    }
+}
+
+// The least key is the best. A key holds all of its score, but for the sign of a zero and the bits of a NaN.
+using ScoreKeys = ${single and "FloatKeys" or "DoubleKeys"};
+using Key = ScoreKeys::Key;
+
+__device__ __forceinline__ Key key_of_score(Score score) { return key_of(${metric == "dot" and "-" or ""}score); }
+
+__device__ __forceinline__ Score score_of_key(Key key)
+{
+@if metric == "dot" then
+    key = key == ScoreKeys::OF_NAN ? key : 2 * ScoreKeys::OF_ZERO - key;
+@end
+    return number_of(key == ScoreKeys::OF_NAN ? ~Key(0) : key); // the NaN that selection pads with
+}
+

@@ -1,0 +1,5 @@
+@include "knn/score.cuh"
+@include "knn/pack.cuh"
+@include "knn/ranking.cuh"
+@include "knn/refine.cuh"
+@include "knn/rescue.cuh"
