@@ -13,17 +13,17 @@ __device__ inline long long sampled_row(long long sample, long long stride, long
 }
 
 @if keeps_scores then
-extern "C" __global__ void compute_scores(CALL_PARAMETERS, long long stride, Expected *scores)
+extern "C" __global__ void compute_scores(CALL_PARAMETERS, long long stride, Expected *truths)
 {
     for (long long i = thread_in_grid(); i / n * stride < m; i += threads_in_grid())
-        scores[i] = score(Call{CALL_ARGUMENTS}, sampled_row(i / n, stride, m), i % n);
+        truths[i] = score(Call{CALL_ARGUMENTS}, sampled_row(i / n, stride, m), i % n);
 }
 
 @end
-__device__ inline Expected true_score(const Call &call, const Expected *scores, long long stride, long long row,
+__device__ inline Expected true_score(const Call &call, const Expected *truths, long long stride, long long row,
                                       long long column)
 {
-    return ${keeps_scores and "scores[row / stride * call.n + column]" or "score(call, row, column)"};
+    return ${keeps_scores and "truths[row / stride * call.n + column]" or "score(call, row, column)"};
 }
 
 __device__ inline bool beats(double x, double y) { return x ${largest and ">" or "<"} y || (x == x && y != y); }
@@ -45,7 +45,7 @@ __device__ inline bool is_well_placed(const Call &call, long long at)
 }
 
 // Also sets a bit in `chosen` for each column that a sampled row lists.
-extern "C" __global__ void judge_chosen(CALL_PARAMETERS, long long stride, const Expected *scores, unsigned *chosen,
+extern "C" __global__ void judge_chosen(CALL_PARAMETERS, long long stride, const Expected *truths, unsigned *chosen,
                                         Verdict *verdict)
 {
     Call call{CALL_ARGUMENTS};
@@ -56,7 +56,7 @@ extern "C" __global__ void judge_chosen(CALL_PARAMETERS, long long stride, const
         if (!is_well_placed(call, at)) {
             verdict->note_wrong(at, got, not_a_number());
         } else if (column >= 0 && row == sampled_row(row / stride, stride, m)) {
-            Expected truth = true_score(call, scores, stride, row, column);
+            Expected truth = true_score(call, truths, stride, row, column);
             long long bit = row / stride * n + column;
             bool repeated = atomicOr(&chosen[bit / 32], 1u << bit % 32) >> bit % 32 & 1;
 @if verbatim then
@@ -74,7 +74,7 @@ extern "C" __global__ void judge_chosen(CALL_PARAMETERS, long long stride, const
     verdict->note_error(worst);
 }
 
-extern "C" __global__ void judge_left_out(CALL_PARAMETERS, long long stride, const Expected *scores,
+extern "C" __global__ void judge_left_out(CALL_PARAMETERS, long long stride, const Expected *truths,
                                           const unsigned *chosen, Verdict *verdict)
 {
     Call call{CALL_ARGUMENTS};
@@ -83,11 +83,11 @@ extern "C" __global__ void judge_left_out(CALL_PARAMETERS, long long stride, con
         long long last = indices[at];
         if (chosen[bit / 32] >> bit % 32 & 1 || last < 0 || last >= n)
             continue;
-        Expected truth = true_score(call, scores, stride, row, column);
+        Expected truth = true_score(call, truths, stride, row, column);
         double got = read(${result.name}[at]);
         double at_worst = truth.value ${largest and "-" or "+"} (fabs(truth.value) < infinity() ? truth.allowed : 0);
         bool overflowed = fabs(got) == infinity() && is_right(got, truth); // then they tie
-        bool earlier_twin = column < last && ties(truth.value, true_score(call, scores, stride, row, last).value) &&
+        bool earlier_twin = column < last && ties(truth.value, true_score(call, truths, stride, row, last).value) &&
                             are_twins(call, column, last);
         if ((beats(at_worst, got) && !overflowed) || earlier_twin)
             verdict->note_wrong(at, got, truth.value);

@@ -1,5 +1,7 @@
 #include "gpu/entrant.h"
 
+#include <string.h>
+
 autotune_status entrant_load(entrant *self, rig *on, const void *cubin, const char *plan_text,
                              autotune_error *error)
 {
@@ -15,6 +17,7 @@ void entrant_free(entrant *self)
 {
     module_free(self->code);
     self->code = NULL;
+    region_free(&self->prepared);
 }
 
 static pace pace_of(const entrant *self, const fixture *task)
@@ -24,12 +27,46 @@ static pace pace_of(const entrant *self, const fixture *task)
     return task->what.stage == TRIAL_HARD ? PACE_HARD : PACE_BRISK;
 }
 
+static bool wants_prepared(const trial *what)
+{
+    for (int v = 0; v < what->value_count; v++)
+        if (strcmp(what->values[v].name, "prepared") == 0)
+            return true;
+    return false;
+}
+
+static autotune_status queue_prepare(entrant *self, rig *on, const fixture *task,
+                                     autotune_error *error)
+{
+    const routine *prepare = NULL;
+    plan_call call;
+    int64_t bytes = 0;
+    TRY(module_routine(self->code, "prepare", &prepare, error));
+    TRY(fixture_bind(task, on, prepare, &call, &bytes, error));
+    TRY(region_fit(&self->prepared, bytes, 0, error));
+    call.workspace = (int64_t)self->prepared.address;
+    return module_queue(self->code, prepare, &call, on->stream, NULL, error);
+}
+
+static autotune_status bind_call(entrant *self, rig *on, const fixture *task, autotune_error *error)
+{
+    bool prepared = wants_prepared(&task->what);
+    if (prepared) {
+        TRY(queue_prepare(self, on, task, error));
+        TRY(module_routine(self->code, "search", &self->run, error));
+    }
+    int64_t bytes = 0;
+    TRY(fixture_bind(task, on, self->run, &self->call, &bytes, error));
+    for (size_t p = 0; prepared && p < routine_parameter_count(self->run); p++)
+        if (strcmp(routine_parameter(self->run, p)->name, "prepared") == 0)
+            self->call.arguments[p].integer = (int64_t)self->prepared.address;
+    return region_fit(&on->workspace, bytes, 0, error);
+}
+
 autotune_status entrant_ready(entrant *self, rig *on, const fixture *task, autotune_error *error)
 {
     on->entrant = self->number;
-    int64_t bytes = 0;
-    if (fixture_bind(task, on, self->run, &self->call, &bytes, error) != AUTOTUNE_OK ||
-        region_fit(&on->workspace, bytes, 0, error) != AUTOTUNE_OK)
+    if (bind_call(self, on, task, error) != AUTOTUNE_OK)
         return rig_blame(on, OUTCOME_LAUNCH_FAILED, task->what.name, error);
     self->call.workspace = (int64_t)on->workspace.address;
     rig_announce(on, pace_of(self, task), task->what.name);
