@@ -37,15 +37,23 @@ local MAINLOOPS = {
         holds = function(v) return v.registers + 20 * v.bands <= v.consumer_registers end },
     },
     defaults = {
-      { resident = "a", tile_n = 128, stages = 10, schedule = "staggered", waves = 4 },
-      { resident = "none", tile_n = 128, stages = 6, schedule = "together", waves = 1 },
+      { tile_n = 128, cluster = 2, resident = "a", stages = 10, schedule = "staggered", waves = 4 },
+      { tile_n = 128, cluster = 2, resident = "none", stages = 6, schedule = "together", waves = 1 },
     },
+  },
+  {
+    family = require("families.mma"),
+    tensor_cores = true,
+    columns = function(v) return v.warp_n // 4 end,
+    values = { tile_m = { 64, 128, 256 }, tile_n = { 64, 128, 256 }, tile_d = { 32, 64 }, order = { 8 } },
+    defaults = { { tile_m = 128, tile_n = 128, tile_d = 32, stages = 3, warp_m = 64 } },
   },
   {
     family = require("families.fma"),
     columns = function(v) return v.thread_n end,
-    values = { tile_n = { 64, 128, 256 }, threads = { 128, 256 }, thread_m = { 4, 8 }, order = { 8 } },
-    defaults = { {} },
+    values = { tile_m = { 32, 64, 128 }, tile_n = { 64, 128, 256 }, threads = { 128, 256 }, thread_m = { 4, 8 },
+      order = { 8 } },
+    defaults = { { tile_m = 128, tile_d = 8, threads = 256, thread_m = 8 } },
   },
 }
 
@@ -115,7 +123,7 @@ local function screened(mainloop, metric)
   local family, fixed = mainloop.family(epilogue_of(mainloop)), {}
   local groups = { name = "groups", values = mainloop.spans and { 512, 1024, 4096 } or { 1 } }
   local parameters = words.map(words.join(family.parameters, { groups }, screening.parameters), function(parameter)
-    local values = mainloop.values[parameter.name] or parameter.values
+    local values = parameter.name == "splits" and { 1 } or mainloop.values[parameter.name] or parameter.values
     if #values == 1 then fixed[parameter.name] = values[1] end
     return #values > 1 and { name = parameter.name, values = values } or nil
   end)

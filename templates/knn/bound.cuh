@@ -13,8 +13,6 @@ constexpr double LEAST_SCORE = ${single and "0x1p-149" or "0x1p-1074"};
 constexpr float RADIUS = 256; // the length that ${metric == "dot" and "a query" or "every row"} is scaled to
 @end
 
-#define UNKNOWN __uint_as_float(0x7fffffff) // a NaN
-
 // What the limit needs to know about a query.
 struct Query {
     float norm; // |x|^2, or NaN if the screen cannot represent it
@@ -50,7 +48,7 @@ __device__ inline double limit_for(const Query &query, const Frame &frame, Score
     double reach = (score * (1 + SCORING) + LEAST_SCORE) * frame.scale;
     double x_size = (sqrt(query.norm * (1 + SUMMING / 2)) + UNDERFLOW) / (1 - STRAYING), y_size = x_size + reach;
     if (!(y_size < 65000)) // a row that did not fit in fp16 may be near enough
-        return UNKNOWN;
+        return NOT_A_NUMBER;
 @  else
     constexpr double STRAYING = ROUNDING + SUMMING / 4; // the length is not quite RADIUS
     double reach = RADIUS * sqrt(2 * (score + 3 * SCORING)), x_size = RADIUS, y_size = RADIUS;

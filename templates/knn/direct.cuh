@@ -3,7 +3,7 @@
 // Scores every pair. A warp takes 32 rows and a few queries at a time, and the warps of a block
 // share their rows through L1.
 extern "C" __global__ void __launch_bounds__(${threads})
-score_pairs(const Element *a, unsigned count, const Element *b, unsigned n, size_t pitch, Score *all_scores)
+score_pairs(const Coordinate *a, unsigned count, const Coordinate *b, unsigned n, size_t pitch, Score *all_scores)
 {
     constexpr int QUERIES = ${tile_m}, WARPS = ${threads} / 32;
     unsigned batches = (count + QUERIES - 1) / QUERIES;
@@ -11,7 +11,7 @@ score_pairs(const Element *a, unsigned count, const Element *b, unsigned n, size
     if (top >= n)
         return;
     unsigned first = job % batches * QUERIES, row = top + threadIdx.x % 32;
-    const Element *queries[QUERIES];
+    const Coordinate *queries[QUERIES];
 #pragma unroll
     for (int r = 0; r < QUERIES; r++)
         queries[r] = a + (size_t)min(first + r, count - 1) * TERMS;

@@ -46,7 +46,7 @@ __device__ __forceinline__ Score scale_for(Score spread)
     return ldexp(Score(1), max(-MOST, min(6 - exponent, MOST)));
 }
 
-extern "C" __global__ void __launch_bounds__(SURVEY_THREADS) survey(const Element *b, unsigned n, Frame *frame)
+extern "C" __global__ void __launch_bounds__(SURVEY_THREADS) survey(const Coordinate *b, unsigned n, Frame *frame)
 {
     __shared__ Score spreads[SURVEY_THREADS / 32];
     let_next_kernel_start();

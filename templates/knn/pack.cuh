@@ -5,7 +5,7 @@ constexpr int PACK_THREADS = 256, PACK_LANES = ${rounding.lanes}, PACK_ROWS = PA
 constexpr int PACK_BATCH = ${rounding.batch}, PACK_STRIDE = PACK_LANES * WIDTH;
 
 // Calls visit(first, piece) for this lane's pieces of a row, and for zeros up to at least D.
-template <class Visit> __device__ __forceinline__ void visit_row(const Element *row, bool exists, Visit visit)
+template <class Visit> __device__ __forceinline__ void visit_row(const Coordinate *row, bool exists, Visit visit)
 {
     for (int batch = 0; batch < ${rounding.batches}; batch++) {
         int first = batch * PACK_BATCH * PACK_STRIDE + threadIdx.x % PACK_LANES * WIDTH;
@@ -23,7 +23,7 @@ template <class Visit> __device__ __forceinline__ void visit_row(const Element *
 // Stores (row - middles(first)) * scale, and returns its squared norm. A row that is not finite
 // there, or that does not exist, is stored as zeros.
 template <class MiddlesAt, class Scale>
-__device__ __forceinline__ float round_row(const Element *row, bool exists, MiddlesAt middles_at, Scale scale, Half *to, bool stores)
+__device__ __forceinline__ float round_row(const Coordinate *row, bool exists, MiddlesAt middles_at, Scale scale, Half *to, bool stores)
 {
     float norm = 0;
     visit_row(row, exists, [&](int first, Piece piece) {
@@ -47,7 +47,7 @@ __device__ __forceinline__ float round_row(const Element *row, bool exists, Midd
 }
 
 @if metric ~= "cosine" and (packs_corpus or metric == "euclid") then
-__device__ __forceinline__ float round_in_frame(const Element *row, bool exists, const Frame *frame, Half *to, bool stores)
+__device__ __forceinline__ float round_in_frame(const Coordinate *row, bool exists, const Frame *frame, Half *to, bool stores)
 {
     return round_row(row, exists, [&](int first) { return frame->middles(first); }, [&] { return frame->scale; }, to, stores);
 }
@@ -55,12 +55,12 @@ __device__ __forceinline__ float round_in_frame(const Element *row, bool exists,
 @end
 @if metric ~= "euclid" then
 // Scales a row to the length RADIUS, by `factor`. If its squares are out of range, the norm is FAR.
-__device__ __forceinline__ float round_to_radius(const Element *row, bool exists, Score &factor, Half *to, bool stores)
+__device__ __forceinline__ float round_to_radius(const Coordinate *row, bool exists, Score &factor, Half *to, bool stores)
 {
     Score squares = 0;
     visit_row(row, exists, [&](int, Piece piece) {
 #pragma unroll
-        for (Element element : piece.at)
+        for (Coordinate element : piece.at)
             squares = fma(widen(element), widen(element), squares);
     });
     squares = sum_over_lanes<PACK_LANES>(squares);
@@ -70,7 +70,7 @@ __device__ __forceinline__ float round_to_radius(const Element *row, bool exists
 }
 
 @end
-__device__ __forceinline__ void pack_query(const Element *row, bool exists, const Frame *frame, Half *to, Query *facts)
+__device__ __forceinline__ void pack_query(const Coordinate *row, bool exists, const Frame *frame, Half *to, Query *facts)
 {
     Query query;
 @if metric == "euclid" then
@@ -92,13 +92,13 @@ __device__ __forceinline__ void pack_query(const Element *row, bool exists, cons
     query.shift = sum_over_lanes<PACK_LANES>(shift), query.shift_size = sum_over_lanes<PACK_LANES>(size);
 @end
     if (!(query.norm < FAR))
-        query.norm = UNKNOWN;
+        query.norm = NOT_A_NUMBER;
     if (exists && threadIdx.x % PACK_LANES == 0)
         *facts = query;
 }
 
 @if packs_corpus then
-__device__ __forceinline__ void pack_corpus_row(const Element *b, Groups groups, unsigned row, const Frame *frame, Half *corpus, float *biases)
+__device__ __forceinline__ void pack_corpus_row(const Coordinate *b, Groups groups, unsigned row, const Frame *frame, Half *corpus, float *biases)
 {
     unsigned slot = row / groups.count, group = groups.wrapped(row % groups.count + groups.count - groups.turn(slot));
     unsigned column = column_of(group, slot, groups.slots);
@@ -117,9 +117,9 @@ __device__ __forceinline__ void pack_corpus_row(const Element *b, Groups groups,
 @end
 // The first blocks take the queries${packs_corpus and ", and the rest the corpus" or ""}. It also empties the list of queries that need rescue.
 extern "C" __global__ void __launch_bounds__(PACK_THREADS)
-pack(const Frame *frame, const Element *a, unsigned count, Half *queries, Query *facts, unsigned *stranded${packs_corpus and "," or ")"}
+pack(const Frame *frame, const Coordinate *a, unsigned count, Half *queries, Query *facts, unsigned *stranded${packs_corpus and "," or ")"}
 @if packs_corpus then
-     const Element *b, unsigned rows, unsigned groups, unsigned slots, Half *corpus, float *biases)
+     const Coordinate *b, unsigned rows, unsigned groups, unsigned slots, Half *corpus, float *biases)
 @end
 {
     let_next_kernel_start();

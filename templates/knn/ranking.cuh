@@ -10,13 +10,13 @@ struct SearchMemory {
 };
 static_assert(sizeof(SearchMemory) <= ${search_shared}, "the plan gives it too little");
 
-#define SLICE_PARAMETERS const Element *a, const Element *b, Score *scores, long long *indices, int k, unsigned first_row
+#define SLICE_PARAMETERS const Coordinate *a, const Coordinate *b, Score *scores, long long *indices, int k, unsigned first_row
 #define SLICE_ARGUMENTS a, b, scores, indices, k, first_row
 
 struct Ranking {
     static constexpr unsigned NO_ROW = ~0u;
 
-    const Element *query, *b;
+    const Coordinate *query, *b;
     Score *scores;
     long long *indices;
     unsigned first_row, rows;
@@ -36,7 +36,7 @@ struct Ranking {
     // Scores row_at(i) for each i below `count`, unless it is past the slice's end.
     template <class RowAt> __device__ __forceinline__ void consider(unsigned count, RowAt row_at)
     {
-        const Element *queries[] = {query};
+        const Coordinate *queries[] = {query};
         unsigned lane = threadIdx.x % TEAM, mine = threadIdx.x / TEAM * SEARCH_BATCH + lane;
         for (unsigned first = 0; first < count; first += SEARCH_THREADS / TEAM * SEARCH_BATCH) {
             unsigned row = lane < SEARCH_BATCH && first + mine < count ? row_at(first + mine) : NO_ROW;

@@ -44,7 +44,7 @@ struct ScaledTerms {
 };
 
 // For a whole warp. The first `count` lanes of a team each bring a row and its plain sums.
-__device__ __noinline__ Score rescaled_score(const Element *query, const Element *b, unsigned row, int count, Sums<Score> plain)
+__device__ __noinline__ Score rescaled_score(const Coordinate *query, const Coordinate *b, unsigned row, int count, Sums<Score> plain)
 {
     Score score = score_from(plain);
     for (int c = 0; c < count; c++) {
@@ -54,7 +54,7 @@ __device__ __noinline__ Score rescaled_score(const Element *query, const Element
         ScaledTerms terms;
         for (int i = 0; i < plain.COUNT; i++)
             terms.plain.at[i] = __shfl_sync(~0u, plain.at[i], c, TEAM);
-        const Element *queries[] = {query}, *rows[] = {b + (size_t)__shfl_sync(~0u, row, c, TEAM) * TERMS};
+        const Coordinate *queries[] = {query}, *rows[] = {b + (size_t)__shfl_sync(~0u, row, c, TEAM) * TERMS};
         Sums<Score> sums[1];
         sum_pairs<1, 1, 2>(queries, rows, terms, sums);
         if (mine)

@@ -12,7 +12,7 @@ __device__ __forceinline__ Key *patch_keys(Record *records, unsigned groups, siz
 
 // A warp takes one patch and a few queries at a time.
 extern "C" __global__ void __launch_bounds__(PATCH_THREADS)
-score_patches(const Element *a, const Element *b, unsigned rows, unsigned groups, unsigned slots, Record *records,
+score_patches(const Coordinate *a, const Coordinate *b, unsigned rows, unsigned groups, unsigned slots, Record *records,
               const unsigned *stranded)
 {
     let_next_kernel_start();
@@ -21,7 +21,7 @@ score_patches(const Element *a, const Element *b, unsigned rows, unsigned groups
     unsigned jobs = (rows + size - 1) / size * batches;
     for (unsigned job = (blockIdx.x * PATCH_THREADS + threadIdx.x) / 32; job < jobs; job += gridDim.x * (PATCH_THREADS / 32)) {
         unsigned patch = job / batches, first = job % batches * PATCH_QUERIES;
-        const Element *queries[PATCH_QUERIES];
+        const Coordinate *queries[PATCH_QUERIES];
         Key least[PATCH_QUERIES];
 #pragma unroll
         for (int r = 0; r < PATCH_QUERIES; r++)

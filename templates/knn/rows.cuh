@@ -12,14 +12,14 @@ __device__ __forceinline__ float widen(BFloat x) { return __uint_as_float((unsig
 __device__ __forceinline__ ${asked.real.cuda} widen(${asked.real.cuda} x) { return x; }
 
 @end
-using Element = ${asked.input.cuda};
+using Coordinate = ${asked.input.cuda};
 using Score = ${asked.real.cuda};
 constexpr int TERMS = ${asked.d}; // elements in a row
 constexpr int WIDTH = ${width}; // the most that every row is aligned to
-using Piece = Vector<Element, WIDTH>;
+using Piece = Vector<Coordinate, WIDTH>;
 
 // Zeros follow the end of a row.
-__device__ __forceinline__ Piece load_piece(const Element *row, int first)
+__device__ __forceinline__ Piece load_piece(const Coordinate *row, int first)
 {
     Piece piece = {};
     if (first < TERMS)

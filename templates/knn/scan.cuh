@@ -42,7 +42,7 @@ struct Products {
     }
 
     template <int COUNT, bool RAGGED>
-    __device__ __forceinline__ void add_steps(const Element *const (&rows)[2], int start, const Frame &frame, Score scale,
+    __device__ __forceinline__ void add_steps(const Coordinate *const (&rows)[2], int start, const Frame &frame, Score scale,
                                               const Half *const (&queries)[QUERIES / 8])
     {
         Piece pieces[COUNT][2][PIECES];
@@ -77,7 +77,7 @@ struct Estimator {
 };
 
 extern "C" __global__ void __launch_bounds__(THREADS, ${blocks})
-scan(const Half *packed, unsigned count, const Element *b, unsigned rows, unsigned group_count, unsigned slots,
+scan(const Half *packed, unsigned count, const Coordinate *b, unsigned rows, unsigned group_count, unsigned slots,
      const Frame *frame, Record *records)
 {
     __shared__ Record kept[WARPS][QUERIES][16];
@@ -98,7 +98,7 @@ scan(const Half *packed, unsigned count, const Element *b, unsigned rows, unsign
     Score scale = frame->scale;
     for (unsigned slot = warp; slot < slots && rows > 0; slot += WARPS) {
         unsigned row[] = {groups.row(first_group + g, slot), groups.row(first_group + g + 8, slot)};
-        const Element *from[] = {b + (size_t)min(row[0], rows - 1) * TERMS, b + (size_t)min(row[1], rows - 1) * TERMS};
+        const Coordinate *from[] = {b + (size_t)min(row[0], rows - 1) * TERMS, b + (size_t)min(row[1], rows - 1) * TERMS};
         Products products = {};
         constexpr int WHOLE = TERMS / (32 * STEPS) * (32 * STEPS);
 #pragma unroll 1

@@ -36,7 +36,7 @@ struct PlainTerms {
 
 // Sums R queries against C rows, and gives each lane of the team those of row `lane % C`.
 template <int R, int C, int UNROLL, class Terms>
-__device__ __forceinline__ void sum_pairs(const Element *const (&a)[R], const Element *const (&b)[C], Terms terms,
+__device__ __forceinline__ void sum_pairs(const Coordinate *const (&a)[R], const Coordinate *const (&b)[C], Terms terms,
                                           Sums<Score> (&mine)[R])
 {
     constexpr int COUNT = Sums<Score>::COUNT;
@@ -88,9 +88,9 @@ __device__ __forceinline__ Score score_from(Sums<Score> sums)
 @if rescales then include "knn/rescale.cuh" end
 // For a whole warp. Lane `c` of a team, for c < C, names a row, and gets its scores against R queries.
 template <int R, int C, int UNROLL>
-__device__ __forceinline__ void measure(const Element *const (&queries)[R], const Element *b, unsigned row, Score (&scores)[R])
+__device__ __forceinline__ void measure(const Coordinate *const (&queries)[R], const Coordinate *b, unsigned row, Score (&scores)[R])
 {
-    const Element *rows[C];
+    const Coordinate *rows[C];
 #pragma unroll
     for (int c = 0; c < C; c++)
         rows[c] = b + (size_t)__shfl_sync(~0u, row, c, TEAM) * TERMS;

@@ -21,7 +21,7 @@ struct Resident {
             const Input *row = x + (size_t)min(at.row(r), rows - 1) * D;
 #pragma unroll
             for (int i = 0; i < 2 * STEPS; i++)
-                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(row, i * 8 + threadIdx.x % 4 * 2);
+                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(row, i * 8 + int(threadIdx.x % 4 * 2));
         }
 #pragma unroll
         for (int i = 0; i < BANDS * STEPS * 4; i++)
