@@ -33,7 +33,7 @@ end
 
 ---@param routine Routine
 ---@param regions Region[]
-local function reserve(routine, regions)
+function calls.reserve(routine, regions)
   for _, region in ipairs(regions) do
     routine:reserve(region.name, region.bytes)
   end
@@ -56,7 +56,7 @@ end
 function calls.plan(searcher)
   return function(run, v, add_routine)
     check_search(run, v)
-    reserve(run, searcher.regions(run, v, false))
+    calls.reserve(run, searcher.regions(run, v, false))
     searcher.search(run, v, false)
 
     local arguments = problems.arguments(v.asked)
@@ -64,7 +64,7 @@ function calls.plan(searcher)
       return words.find({ "b", "n", "d" }, argument.name) and argument or nil
     end))
     require_aligned_corpus(prepare, v)
-    reserve(prepare, searcher.regions(prepare, v, true))
+    calls.reserve(prepare, searcher.regions(prepare, v, true))
     searcher.prepare(prepare, v)
 
     table.insert(arguments, 3, { name = "prepared", kind = "input", dtype = dtypes.byte })

@@ -44,6 +44,7 @@ return function(metric, own)
     judge = judge(metric),
     long_shape = { 9, 9001, 1 },
     families = words.join({ require("families.scan")(metric) }, screens(metric), { require("families.direct")(metric) }),
+    baselines = function(problem) return require("baselines.knn")(metric, problem) end,
     cpu = "knn-" .. metric,
   }, own))
 end

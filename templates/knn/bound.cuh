@@ -6,7 +6,7 @@
 constexpr double ROUNDING = 0x1p-11 + 0x1p-20;                // of an element on its way to fp16, relative
 constexpr double SUMMING = (D + 16) * 0x1p-23;                // of the screen's sum, relative to |x||y|
 constexpr double ROOT_D = ${math.ceil(math.sqrt(asked.d))};
-constexpr double UNDERFLOW = ROOT_D * 0x1p-24;                // of a whole row on its way to fp16, absolute
+constexpr double VANISHING = ROOT_D * 0x1p-24;                // of a whole row on its way to fp16, absolute
 constexpr double SCORING = ${chain_pieces * width + 8} * ${single and "0x1p-24" or "0x1p-50"};             // of a score, relative
 constexpr double LEAST_SCORE = ${single and "0x1p-149" or "0x1p-1074"};
 @if metric ~= "euclid" then
@@ -40,20 +40,20 @@ __device__ inline double limit_for(const Query &query, const Frame &frame, Score
 {
 @if metric == "dot" then
     double least = query.factor * (score - 2 * LEAST_SCORE * TERMS) * frame.scale - query.shift;
-    double slack = 1.02 * ((SCORING + SUMMING / 4) * query.shift_size + 4 * RADIUS * UNDERFLOW) + fabs(least) * 0x1p-40;
+    double slack = 1.02 * ((SCORING + SUMMING / 4) * query.shift_size + 4 * RADIUS * VANISHING) + fabs(least) * 0x1p-40;
     return query.norm == query.norm ? 2 * (slack - least) : query.norm;
 @else
 @  if metric == "euclid" then
     constexpr double STRAYING = ROUNDING;
     double reach = (score * (1 + SCORING) + LEAST_SCORE) * frame.scale;
-    double x_size = (sqrt(query.norm * (1 + SUMMING / 2)) + UNDERFLOW) / (1 - STRAYING), y_size = x_size + reach;
+    double x_size = (sqrt(query.norm * (1 + SUMMING / 2)) + VANISHING) / (1 - STRAYING), y_size = x_size + reach;
     if (!(y_size < 65000)) // a row that did not fit in fp16 may be near enough
         return NOT_A_NUMBER;
 @  else
     constexpr double STRAYING = ROUNDING + SUMMING / 4; // the length is not quite RADIUS
     double reach = RADIUS * sqrt(2 * (score + 3 * SCORING)), x_size = RADIUS, y_size = RADIUS;
 @  end
-    double apart = reach + STRAYING * (x_size + y_size) + 2 * UNDERFLOW;
+    double apart = reach + STRAYING * (x_size + y_size) + 2 * VANISHING;
     double x = x_size * (1 + STRAYING) + ROOT_D * 0x1p-13, y = y_size * (1 + STRAYING) + ROOT_D * 0x1p-13;
     return apart * apart - query.norm + SUMMING * (2 * x * y + (x * x + y * y) / 4);
 @end

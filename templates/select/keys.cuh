@@ -6,13 +6,13 @@
 template <class Word, int WIDTH, int FRACTION> struct Keys {
     using Key = Word;
     static constexpr Key SIGN = Key(1) << (WIDTH - 1);
-    static constexpr Key INFINITE = SIGN - (Key(1) << FRACTION); // the bits of infinity
-    static constexpr Key OF_ZERO = SIGN, OF_NAN = OF_ZERO + INFINITE + 1;
+    static constexpr Key INFINITY_BITS = SIGN - (Key(1) << FRACTION);
+    static constexpr Key OF_ZERO = SIGN, OF_NAN = OF_ZERO + INFINITY_BITS + 1;
 
     __device__ static Key from_bits(Key bits)
     {
         Key magnitude = bits & (SIGN - 1);
-        return magnitude > INFINITE ? OF_NAN : bits & SIGN ? OF_ZERO - magnitude : OF_ZERO + magnitude;
+        return magnitude > INFINITY_BITS ? OF_NAN : bits & SIGN ? OF_ZERO - magnitude : OF_ZERO + magnitude;
     }
 
     __device__ static Key to_bits(Key key) { return key < OF_ZERO ? SIGN | (OF_ZERO - key) : key - OF_ZERO; }

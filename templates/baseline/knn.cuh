@@ -1,0 +1,2 @@
+@include "baseline/pairwise.cuh"
+@include(selector.template)
