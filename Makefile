@@ -4,6 +4,7 @@
 # make lint       check format, folder order and static analysis; FILES=... narrows it
 # make format     rewrite the sources in the project's format
 # make generated  export the kernels in generated/ again, from the shipped results
+# make picture  redraw docs/report.png from the shipped results
 # make clean      remove build/
 # docs/building.md has the details.
 

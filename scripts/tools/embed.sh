@@ -8,7 +8,7 @@ export LC_ALL=C
 embedded_paths() {
     find . \( -name '.?*' -o -name '*~' -o -path ./build \) -prune -o -type f \
         \( -path './scripts/*.lua' -o -path './templates/*' -o -path './db/*.sql' \
-        -o -path './db/shipped/*' \) -printf '%P\n' | sort
+        -o -path './db/shipped/*' -o -path './tuner/*.css' \) -printf '%P\n' | sort
 }
 
 paths=$(embedded_paths)
@@ -17,7 +17,7 @@ if grep '[^A-Za-z0-9_./+=,@-]' <<<"$paths" >&2; then
     exit 1
 fi
 hashes=$(xargs -r sha256sum <<<"$paths")
-fingerprint=$(sed '/  db\//d' <<<"$hashes" | sha256sum | cut -c1-16)
+fingerprint=$(sed '/  db\//d; /  tuner\//d' <<<"$hashes" | sha256sum | cut -c1-16)
 
 echo '/* Made by scripts/tools/embed.sh. */'
 echo '#include "core/embedded.h"'

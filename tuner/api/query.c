@@ -1,10 +1,11 @@
-/* Requests that read stored results: query and dump. */
+/* Requests that read stored results: query, dump and report. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "api/settings.h"
 #include "api/target.h"
 #include "core/error.h"
+#include "report/report.h"
 
 /* A store_filter, and what it points to. */
 typedef struct selection {
@@ -54,4 +55,15 @@ autotune_status autotune_dump(autotune_session *session, const autotune_setting 
         session->bench.results, chosen.filter, settings_flag(request, "winners"), text, error);
     free(chosen.flags);
     return status;
+}
+
+autotune_status autotune_report(autotune_session *session, const autotune_setting *request,
+                                char **page, autotune_error *error)
+{
+    selection chosen;
+    TRY(session_load_scripts(session, error));
+    TRY(select_results(session, request, &chosen, error));
+    autotune_status status = report_page(&session->bench, chosen.filter, page, error);
+    free(chosen.flags);
+    return session_conclude(session, status, error);
 }

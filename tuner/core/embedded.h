@@ -1,4 +1,5 @@
-/* The scripts, templates, migrations and shipped results that the build puts into the program. */
+/* The files that the build puts into the program: scripts, templates, migrations, shipped results
+ * and the report's style sheet. */
 #ifndef CORE_EMBEDDED_H
 #define CORE_EMBEDDED_H
 

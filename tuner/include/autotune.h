@@ -150,6 +150,11 @@ autotune_status autotune_suite(autotune_session *session, const char *path,
 autotune_status autotune_dump(autotune_session *session, const autotune_setting *request,
                               char **text, autotune_error *error);
 
+/* The winners, and the searches behind them, as one self-contained HTML page. Settings: those that
+ * narrow a query. */
+autotune_status autotune_report(autotune_session *session, const autotune_setting *request,
+                                char **page, autotune_error *error);
+
 /* Each adds the results in some files: other databases, or dumps ("-" is standard input). A file is
  * added whole or not at all, and the first that fails ends the call. `added` has a row a file:
  * file, runs, measurements, winners, which count what was new or updated. */

@@ -96,6 +96,24 @@ autotune_status store_query_measurements(store *self, store_filter filter, autot
                       TABLE_ATTEMPTS, filter, rows, error);
 }
 
+autotune_status store_query_history(store *self, const device *on, const char *problem_text,
+                                    const char *data, autotune_table **rows, autotune_error *error)
+{
+    TRY(shipped_show(self, TABLE_ATTEMPTS, error));
+    statement query = statement_prepare(
+        self->db,
+        "WITH tried AS NOT MATERIALIZED ("
+        "  SELECT * FROM measurements WHERE " SAME_PROBLEM " AND data = :data) "
+        "SELECT run, family, method, config, phase, detail, time_us,"
+        "       iif(hash <> '' AND hash IN (SELECT hash FROM tried WHERE status = 'wrong'),"
+        "           'wrong', status) AS status "
+        "FROM tried ORDER BY measured_at, run, position");
+    bind_device(&query, on);
+    bind_text(&query, ":problem", problem_text);
+    bind_text(&query, ":data", data);
+    return collect(self, &query, database_status, rows, error);
+}
+
 static bool is_describing_pragma(const char *name, const char *value)
 {
     static const char *const of_a_table[] = {"table_info", "table_xinfo", "table_list",

@@ -138,6 +138,11 @@ autotune_status store_query_measurements(store *self, store_filter filter, autot
 autotune_status store_query_sql(store *self, const char *sql, autotune_table **rows,
                                 autotune_error *error);
 
+/* One problem's measurements on one device and kind of data, oldest first: run, family, method,
+ * config, phase, detail, time_us, status. Code that was ever found wrong is wrong in every row. */
+autotune_status store_query_history(store *self, const device *on, const char *problem_text,
+                                    const char *data, autotune_table **rows, autotune_error *error);
+
 /* Local results as text that diffs: the form that db/shipped/ holds. */
 autotune_status store_dump(store *self, store_filter filter, bool winners_only, char **dump,
                            autotune_error *error);

@@ -1,0 +1,115 @@
+#include "report/html.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void add_escaped(text *page, const char *words, size_t length)
+{
+    for (const char *c = words; c < words + length; c++)
+        if (strchr("<>&\"'", *c))
+            text_format(page, "&#%d;", *c);
+        else
+            text_add(page, (unsigned char)*c < ' ' || *c == 0x7F ? " " : c, 1);
+}
+
+static void add_argument(text *page, const char *conversion, va_list *arguments)
+{
+    char kind = conversion[strlen(conversion) - 1];
+    if (kind == 's') {
+        int most = strchr(conversion, '*') ? va_arg(*arguments, int) : -1;
+        const char *words = va_arg(*arguments, const char *);
+        add_escaped(page, words, most < 0 ? strlen(words) : strnlen(words, (size_t)most));
+    } else if (kind == 'd') {
+        text_format(page, "%d", va_arg(*arguments, int));
+    } else if (kind == 'u') {
+        text_format(page, "%zu", va_arg(*arguments, size_t));
+    } else if (kind == '%') {
+        text_add(page, "%", 1);
+    } else {
+        text_format(page, conversion, va_arg(*arguments, double));
+    }
+}
+
+void html_add(text *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    while (*format) {
+        size_t length = strcspn(format, "%");
+        if (length > 0) {
+            text_add(page, format, length);
+        } else {
+            char conversion[16];
+            length = strcspn(format + 1, "sdu%efg") + 2;
+            snprintf(conversion, sizeof conversion, "%.*s", (int)length, format);
+            add_argument(page, conversion, &arguments);
+        }
+        format += length;
+    }
+    va_end(arguments);
+}
+
+static phrase spell(double value, const char *unit)
+{
+    phrase result = {"–"};
+    if (!isfinite(value))
+        return result;
+    if (value >= 999.5 && value < 1e7)
+        snprintf(result.text, sizeof result.text, "%.20s%s", spell_count(value).text, unit);
+    else if (value >= 0.1 && value < 999.5)
+        snprintf(result.text, sizeof result.text, "%.*f%s", (value < 99.95) + (value < 9.995),
+                 value, unit);
+    else
+        snprintf(result.text, sizeof result.text, "%.2g%s", value, unit);
+    return result;
+}
+
+phrase spell_number(double value)
+{
+    return spell(value, "");
+}
+
+phrase spell_count(double count)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%.0f", count);
+    phrase result = {""};
+    char *to = result.text;
+    for (const char *digit = digits; *digit; digit++) {
+        if (digit > digits && strlen(digit) % 3 == 0)
+            *to++ = ',';
+        *to++ = *digit;
+    }
+    return result;
+}
+
+phrase spell_time(double microseconds)
+{
+    static const char *const units[] = {"\u00A0µs", "\u00A0ms", "\u00A0s"};
+    double value = microseconds;
+    size_t unit = 0;
+    for (; unit + 1 < COUNT_OF(units) && value >= 999.5; unit++)
+        value /= 1000;
+    return spell(value, units[unit]);
+}
+
+phrase spell_ratio(double ratio)
+{
+    return spell(ratio, "×");
+}
+
+phrase spell_share(double share)
+{
+    phrase result = {"–"};
+    if (isfinite(share))
+        snprintf(result.text, sizeof result.text, share < 0.1 ? "%.1f%%" : "%.3g%%",
+                 share < 0.1 ? 100 * share : round(100 * share));
+    return result;
+}
+
+const char *spell_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}

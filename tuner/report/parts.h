@@ -1,0 +1,28 @@
+/* The parts of the page. Each appends its markup, and has a file of its own name. */
+#ifndef REPORT_PARTS_H
+#define REPORT_PARTS_H
+
+#include "report/html.h"
+#include "report/survey.h"
+
+void winners_add(text *page, const shelf *of);  /* against their baselines */
+void roofline_add(text *page, const shelf *of); /* against the device's limits */
+void devices_add(text *page, const survey *all);
+
+void story_add(text *page, const entry *of, bool name_device); /* how one winner was found */
+void progress_add(text *page, const entry *of);
+void effects_add(text *page, const entry *of);
+
+/* labels.c */
+
+void label_problem(text *page, const entry *of);
+void label_speedup(text *page, const entry *of);
+
+/* Tells apart slices of one card, which differ only in their SMs. */
+typedef struct device_label {
+    char text[sizeof(device){0}.name + 32];
+} device_label;
+
+device_label label_device(const device *on);
+
+#endif

@@ -1,0 +1,12 @@
+/* The stored results as one HTML page that needs no other file, no script and no GPU. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "tune/workbench.h"
+
+/* The page about the winners that `filter` admits, for `free`. `bench->scripts` must be loaded. The
+ * same results always give the same bytes. */
+autotune_status report_page(const workbench *bench, store_filter filter, char **page,
+                            autotune_error *error);
+
+#endif

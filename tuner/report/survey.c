@@ -1,0 +1,193 @@
+#include "report/survey.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/text.h"
+
+typedef struct record {
+    const autotune_table *table;
+    size_t row;
+} record;
+
+static const char *words(record from, const char *heading)
+{
+    const char *value = autotune_table_field(from.table, from.row, heading).text;
+    return value ? value : "";
+}
+
+static int64_t whole(record from, const char *heading)
+{
+    return autotune_table_field(from.table, from.row, heading).integer;
+}
+
+/* Whatever cannot be a divisor, or lie on a logarithmic axis, counts as not known. */
+static double positive(double value)
+{
+    return isfinite(value) && value > 0 ? value : NAN;
+}
+
+static double amount(record from, const char *heading)
+{
+    autotune_cell cell = autotune_table_field(from.table, from.row, heading);
+    return cell.kind == AUTOTUNE_NULL ? NAN : cell.real;
+}
+
+static entry entry_from(record row)
+{
+    return (entry){.number = row.row + 1,
+                   .problem = words(row, "problem"),
+                   .op = words(row, "op"),
+                   .dtype = words(row, "dtype"),
+                   .data = words(row, "data"),
+                   .family = words(row, "family"),
+                   .method = words(row, "method"),
+                   .config = words(row, "config"),
+                   .baseline = words(row, "baseline"),
+                   .origin = words(row, "origin"),
+                   .stale = words(row, "stale"),
+                   .measured_at = words(row, "measured_at"),
+                   .driver = words(row, "driver"),
+                   .nvrtc = words(row, "nvrtc"),
+                   .cublas = words(row, "cublas"),
+                   .run = whole(row, "run"),
+                   .time_us = positive(amount(row, "time_us")),
+                   .spread = amount(row, "spread"),
+                   .error = amount(row, "error"),
+                   .floor_us = positive(amount(row, "floor_us")),
+                   .baseline_us = positive(amount(row, "baseline_us")),
+                   .speedup = positive(amount(row, "speedup"))};
+}
+
+static attempt attempt_from(record row)
+{
+    bool went_well = strcmp(words(row, "status"), "ok") == 0;
+    return (attempt){.family = words(row, "family"),
+                     .method = words(row, "method"),
+                     .config = words(row, "config"),
+                     .phase = words(row, "phase"),
+                     .status = words(row, "status"),
+                     .detail = words(row, "detail"),
+                     .run = whole(row, "run"),
+                     .time_us = went_well ? positive(amount(row, "time_us")) : NAN};
+}
+
+static autotune_status read_attempts(entry *self, store *results, autotune_error *error)
+{
+    TRY(store_query_history(results, self->on, self->problem, self->data, &self->history, error));
+    size_t count = autotune_table_rows(self->history);
+    self->attempts = calloc(count + 1, sizeof *self->attempts);
+    if (!self->attempts)
+        return error_no_memory(error);
+    self->attempt_count = count;
+    for (size_t row = 0; row < count; row++) {
+        self->attempts[row] = attempt_from((record){self->history, row});
+        self->tried += attempt_is_search(&self->attempts[row]);
+    }
+    return AUTOTUNE_OK;
+}
+
+/* The database keeps times, not work: the op's script counts that, if it is loaded. */
+static void count_work(entry *self, generator *scripts)
+{
+    problem task;
+    harness rig = {0};
+    autotune_error ignored;
+    self->operations = self->bytes = self->peak_tflops = NAN;
+    if (generate_problem_from_text(scripts, self->problem, &task, &ignored) ||
+        generate_harness(scripts, &task, self->on->capability, NULL, &rig, &ignored))
+        return;
+    double cycles_per_second = self->on->sm_count * self->on->clock_hz;
+    self->operations = positive(rig.operations);
+    self->bytes = positive(rig.bytes);
+    self->peak_tflops = positive(1e-12 * rig.operations / rig.sm_cycles * cycles_per_second);
+    harness_free(&rig);
+}
+
+static bool same_device(const device *x, const device *y)
+{
+    return strcmp(x->name, y->name) == 0 && x->capability == y->capability &&
+           x->sm_count == y->sm_count;
+}
+
+/* Winners come device by device, so a row's shelf is the last one, or a new one. */
+static shelf *shelf_for(survey *self, record row)
+{
+    device on = {.capability = (int)whole(row, "capability"),
+                 .sm_count = (int)whole(row, "sm_count")};
+    TEXT_COPY(on.name, words(row, "device"));
+    if (self->shelf_count == 0 || !same_device(&on, &self->shelves[self->shelf_count - 1].on))
+        self->shelves[self->shelf_count++] = (shelf){on, &self->entries[row.row], 0};
+    return &self->shelves[self->shelf_count - 1];
+}
+
+static autotune_status describe_devices(survey *self, store *results, autotune_error *error)
+{
+    stored_device *known = NULL;
+    size_t count = 0;
+    TRY(store_devices(results, &known, &count, error));
+    for (size_t s = 0; s < self->shelf_count; s++)
+        for (size_t i = 0; i < count; i++)
+            if (same_device(&known[i].on, &self->shelves[s].on))
+                self->shelves[s].on = known[i].on;
+    free(known);
+    return AUTOTUNE_OK;
+}
+
+autotune_status survey_take(survey *self, const workbench *bench, store_filter filter,
+                            autotune_error *error)
+{
+    *self = (survey){0};
+    TRY(store_query_winners(bench->results, filter, &self->winners, error));
+    size_t count = autotune_table_rows(self->winners);
+    self->entries = calloc(count + 1, sizeof *self->entries);
+    self->shelves = calloc(count + 1, sizeof *self->shelves);
+    if (!self->entries || !self->shelves)
+        return error_no_memory(error);
+    self->count = count;
+    for (size_t i = 0; i < count; i++) {
+        record row = {self->winners, i};
+        shelf *home = shelf_for(self, row);
+        self->entries[i] = entry_from(row);
+        self->entries[i].on = &home->on;
+        home->count++;
+    }
+    TRY(describe_devices(self, bench->results, error));
+    for (size_t i = 0; i < count; i++) {
+        if (bench->interrupted)
+            return error_interrupted(error);
+        TRY(read_attempts(&self->entries[i], bench->results, error));
+        count_work(&self->entries[i], bench->scripts);
+    }
+    return AUTOTUNE_OK;
+}
+
+void survey_free(survey *self)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        free(self->entries[i].attempts);
+        autotune_table_free(self->entries[i].history);
+    }
+    free(self->entries);
+    free(self->shelves);
+    autotune_table_free(self->winners);
+}
+
+bool attempt_is_search(const attempt *self)
+{
+    return strcmp(self->phase, "search") == 0;
+}
+
+double entries_speedup(const entry *entries, size_t count)
+{
+    double sum = 0;
+    double known = 0;
+    for (const entry *one = entries; one < entries + count; one++)
+        if (!isnan(one->speedup)) {
+            sum += log(one->speedup);
+            known++;
+        }
+    return known > 0 ? exp(sum / known) : NAN;
+}

@@ -1,0 +1,58 @@
+/* All that the page tells, read from the store before any of it is drawn.
+ *
+ * Text is never NULL, and lives as long as the survey. A figure that is not known is NaN.
+ */
+#ifndef REPORT_SURVEY_H
+#define REPORT_SURVEY_H
+
+#include "tune/workbench.h"
+
+/* One measurement. `time_us` is NaN unless it went well. */
+typedef struct attempt {
+    const char *family, *method, *config, *phase, *status, *detail;
+    int64_t run;
+    double time_us;
+} attempt;
+
+/* A winner, and the measurements of its problem on its device, oldest first. */
+typedef struct entry {
+    size_t number; /* from 1: what links call it */
+    const device *on;
+    const char *problem, *op, *dtype, *data, *family, *method, *config, *baseline;
+    const char *origin, *stale, *measured_at, *driver, *nvrtc, *cublas;
+    int64_t run;
+    double time_us, spread, error, floor_us, baseline_us, speedup;
+    double operations, bytes, peak_tflops; /* known if the op's script is loaded */
+
+    attempt *attempts;
+    size_t attempt_count;
+    size_t tried;            /* how many of them belong to a search */
+    autotune_table *history; /* holds their text */
+} entry;
+
+/* The entries of one device. */
+typedef struct shelf {
+    device on;
+    const entry *entries;
+    size_t count;
+} shelf;
+
+typedef struct survey {
+    entry *entries; /* device by device */
+    size_t count;
+    shelf *shelves;
+    size_t shelf_count;
+    autotune_table *winners; /* holds the entries' text */
+} survey;
+
+/* The caller frees `self` whatever the status. */
+autotune_status survey_take(survey *self, const workbench *bench, store_filter filter,
+                            autotune_error *error);
+void survey_free(survey *self);
+
+bool attempt_is_search(const attempt *self);
+
+/* The geometric mean of the speed-ups that are known. */
+double entries_speedup(const entry *entries, size_t count);
+
+#endif
