@@ -4,7 +4,7 @@
 # make lint       check format, folder order and static analysis; FILES=... narrows it
 # make format     rewrite the sources in the project's format
 # make generated  export the kernels in generated/ again, from the shipped results
-# make picture  redraw docs/report.png from the shipped results
+# make picture    redraw docs/report.png from the shipped results
 # make clean      remove build/
 # docs/building.md has the details.
 
@@ -15,7 +15,7 @@ MAKEFLAGS += --no-builtin-rules
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all run generated test clean FORCE
+.PHONY: all run generated picture test clean FORCE
 
 TOOLS := scripts/tools
 TOOL := $(TOOLS)/tool.sh
@@ -64,6 +64,9 @@ run: build/autotune
 
 generated: build/autotune
 	$(TOOLS)/regenerate.sh $< generated
+
+picture: build/autotune
+	$(TOOLS)/picture.sh $(or $(REPORT),--op euclid --fp16)
 
 clean:
 	rm -rf build

@@ -4,7 +4,7 @@ FILES ?= tuner tests scripts examples .ci
 
 LINTED := $(sort $(shell find $(FILES) -type f))
 C_FILES := $(filter tuner/% tests/%,$(filter %.c %.h,$(LINTED)))
-FORMATTED_FILES := $(C_FILES) $(filter tests/%,$(filter %.cpp %.hpp %.cuh,$(LINTED)))
+FORMATTED_FILES := $(strip $(C_FILES) $(filter tests/%,$(filter %.cpp %.hpp %.cuh,$(LINTED))))
 LUA_FILES := $(filter %.lua,$(LINTED))
 PYTHON_FILES := $(filter %.py,$(LINTED))
 SHELL_FILES := $(filter %.sh .ci/run,$(LINTED))

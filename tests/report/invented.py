@@ -11,7 +11,7 @@ from support import ROOT, ProgramTest
 DEVICE = {"device": "Test GPU", "capability": 90, "sm_count": 100, "memory_bytes": 2**34}
 DEVICE |= {"l2_bytes": 2**25, "clock_hz": 1e9, "bytes_per_second": 1e12}
 SHAPE = "1024x1024x1021"  # no shipped result has it, so it picks out a test's own
-MARKUP = "</title></svg><b id=x>'\"&amp;%s%n<!--"
+MARKUP = "</title></svg><img>'\"&amp;%s%n<!--"
 VOID = {"meta", "br", "wbr"}
 
 

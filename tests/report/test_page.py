@@ -87,6 +87,7 @@ class Page(ReportTest):
         slope = having(roofline, "roof")[0]
         self.assert_near(reading(roofline, "middle", "x", percent(slope, "x2")), 409.6)
         self.assert_near(reading(roofline, "end", "y", percent(slope, "y2")), 409.6)
+        self.assertIn("fp16 peak 410", words(roofline))
         self.assertIn("Left out: 1 winner whose", words(roofline))
 
     def test_progress_spans_runs_and_passes_over_wrong_code_and_other_data(self):
@@ -132,12 +133,11 @@ class Page(ReportTest):
         plain = self.page()
         for table in ["picks", "programs", "attempts", "runs"]:
             self.connection.execute(f"DELETE FROM {table}")
-        name = MARKUP.replace(" id=x", "")
-        self.add_named(name)
+        self.add_named(MARKUP)
         marked = self.page()
         self.assertCountEqual([one.tag for one in marked.iter()], [one.tag for one in plain.iter()])
         self.assertGreater(words(plain).count("plain"), 30)
-        self.assertEqual(words(marked).count(name), words(plain).count("plain"))
+        self.assertEqual(words(marked).count(MARKUP), words(plain).count("plain"))
 
     def test_any_figures_give_a_sound_page(self):
         dice = random.Random(6)

@@ -1,5 +1,4 @@
-/* How problems, speed-ups and devices are named, wherever they appear. */
-#include <stdio.h>
+/* How problems and speed-ups are named, wherever they appear. */
 #include <string.h>
 
 #include "report/parts.h"
@@ -49,11 +48,4 @@ void label_speedup(text *page, const entry *of)
     bool loses = of->speedup < 0.995; /* anything more is spelt 1.00 */
     html_add(page, "<span class='speedup%s'>%s</span>", loses ? " loses" : "",
              spell_ratio(of->speedup).text);
-}
-
-device_label label_device(const device *on)
-{
-    device_label result;
-    snprintf(result.text, sizeof result.text, "%s, %d SMs", on->name, on->sm_count);
-    return result;
 }

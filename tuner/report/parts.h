@@ -18,11 +18,4 @@ void effects_add(text *page, const entry *of);
 void label_problem(text *page, const entry *of);
 void label_speedup(text *page, const entry *of);
 
-/* Tells apart slices of one card, which differ only in their SMs. */
-typedef struct device_label {
-    char text[sizeof(device){0}.name + 32];
-} device_label;
-
-device_label label_device(const device *on);
-
 #endif

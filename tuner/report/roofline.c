@@ -62,7 +62,26 @@ static bool same_roof(const entry *x, const entry *y)
     return has_place(x) && has_place(y) && fabs(x->peak_tflops / y->peak_tflops - 1) < 1e-6;
 }
 
-static void add_roof(const plot *self, const entry *one)
+/* Whether `one` is the first under its roof: of all, or of those with its precision. */
+static bool is_first(const shelf *of, const entry *one, bool of_its_type)
+{
+    for (const entry *other = of->entries; other < one; other++)
+        if (same_roof(other, one) && (!of_its_type || strcmp(other->dtype, one->dtype) == 0))
+            return false;
+    return has_place(one);
+}
+
+/* By the precisions under it, whose colours are the key to the dots. */
+static void name_roof(text *page, const shelf *of, const entry *first, double height)
+{
+    html_add(page, "<text class='end name' x='100%%' y='%.1f%%' dy='-5'>", height);
+    for (const entry *one = first; one < of->entries + of->count; one++)
+        if (same_roof(one, first) && is_first(of, one, true))
+            html_add(page, "<tspan data-type='%s'>%s</tspan> ", one->dtype, one->dtype);
+    html_add(page, "peak %s</text>\n", spell_number(first->peak_tflops).text);
+}
+
+static void add_roof(const plot *self, const shelf *of, const entry *one)
 {
     double slope = 1e-12 * one->on->bytes_per_second;
     double start = fmax(self->x.low, self->y.low / slope);
@@ -77,19 +96,7 @@ static void add_roof(const plot *self, const entry *one)
     path_end(self);
     plot_line(self, "roof", foot, corner);
     plot_line(self, "roof", corner, (spot){100, corner.y});
-    html_add(self->page, "<text class='end name' x='100%%' y='%.1f%%' dy='-5'>peak %s</text>\n",
-             corner.y, spell_number(one->peak_tflops).text);
-}
-
-static void add_roofs(const plot *self, const shelf *of)
-{
-    for (const entry *one = of->entries; one < of->entries + of->count; one++) {
-        const entry *first = of->entries;
-        while (first < one && !same_roof(first, one))
-            first++;
-        if (first == one && has_place(one))
-            add_roof(self, one);
-    }
+    name_roof(self->page, of, one, corner.y);
 }
 
 static spot spot_of(const plot *self, const entry *one, double time_us)
@@ -147,7 +154,9 @@ void roofline_add(text *page, const shelf *of)
     if (placed > 0) {
         plot self = frame(page, of);
         plot_begin(&self, "Each winner’s rate against its operations per byte");
-        add_roofs(&self, of);
+        for (size_t i = 0; i < of->count; i++)
+            if (is_first(of, &of->entries[i], false))
+                add_roof(&self, of, &of->entries[i]);
         for (size_t i = 0; i < of->count; i++)
             if (has_place(&of->entries[i]))
                 add_point(&self, &of->entries[i]);

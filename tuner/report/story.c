@@ -99,7 +99,7 @@ void story_add(text *page, const entry *of, bool name_device)
              of->dtype, of->number == 1 ? " open" : "");
     label_problem(page, of);
     if (name_device)
-        html_add(page, " <small>on %s</small>", label_device(of->on).text);
+        html_add(page, " <small>on %s</small>", of->device_label);
     html_add(page, "</span><span class='time'>%s</span>", spell_time(of->time_us).text);
     label_speedup(page, of);
     /* A link to something within a closed <details> opens it. */

@@ -1,6 +1,7 @@
 #include "report/survey.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -119,8 +120,17 @@ static shelf *shelf_for(survey *self, record row)
                  .sm_count = (int)whole(row, "sm_count")};
     TEXT_COPY(on.name, words(row, "device"));
     if (self->shelf_count == 0 || !same_device(&on, &self->shelves[self->shelf_count - 1].on))
-        self->shelves[self->shelf_count++] = (shelf){on, &self->entries[row.row], 0};
+        self->shelves[self->shelf_count++] = (shelf){.on = on, .entries = &self->entries[row.row]};
     return &self->shelves[self->shelf_count - 1];
+}
+
+static void label_shelf(shelf *self, const survey *all)
+{
+    TEXT_COPY(self->label, self->on.name);
+    for (const shelf *other = all->shelves; other < all->shelves + all->shelf_count; other++)
+        if (other != self && strcmp(other->on.name, self->on.name) == 0)
+            snprintf(self->label, sizeof self->label, "%s, %d SMs", self->on.name,
+                     self->on.sm_count);
 }
 
 static autotune_status describe_devices(survey *self, store *results, autotune_error *error)
@@ -128,10 +138,12 @@ static autotune_status describe_devices(survey *self, store *results, autotune_e
     stored_device *known = NULL;
     size_t count = 0;
     TRY(store_devices(results, &known, &count, error));
-    for (size_t s = 0; s < self->shelf_count; s++)
+    for (shelf *one = self->shelves; one < self->shelves + self->shelf_count; one++) {
+        label_shelf(one, self);
         for (size_t i = 0; i < count; i++)
-            if (same_device(&known[i].on, &self->shelves[s].on))
-                self->shelves[s].on = known[i].on;
+            if (same_device(&known[i].on, &one->on))
+                one->on = known[i].on;
+    }
     free(known);
     return AUTOTUNE_OK;
 }
@@ -152,6 +164,7 @@ autotune_status survey_take(survey *self, const workbench *bench, store_filter f
         shelf *home = shelf_for(self, row);
         self->entries[i] = entry_from(row);
         self->entries[i].on = &home->on;
+        self->entries[i].device_label = home->label;
         home->count++;
     }
     TRY(describe_devices(self, bench->results, error));

@@ -18,6 +18,7 @@ typedef struct attempt {
 typedef struct entry {
     size_t number; /* from 1: what links call it */
     const device *on;
+    const char *device_label;
     const char *problem, *op, *dtype, *data, *family, *method, *config, *baseline;
     const char *origin, *stale, *measured_at, *driver, *nvrtc, *cublas;
     int64_t run;
@@ -35,6 +36,7 @@ typedef struct shelf {
     device on;
     const entry *entries;
     size_t count;
+    char label[LINE_SIZE]; /* its name, and its SMs if a slice of the same card is here too */
 } shelf;
 
 typedef struct survey {
