@@ -75,6 +75,7 @@ class Embedding(ToolTest):
             "db/shipped/h100.tsv": "a\tb\n",
             "scripts/ops/dot.lua": 'quote " backslash \\ nul \0 \u00e9',
             "templates/ptx/empty.cuh": "",
+            "tuner/report/page.css": "a {}",
         }
         unwanted = ["scripts/tools/a.sh", "templates/.a.swp", "templates/a.cu~", "db/README.md"]
         for path, content in (wanted | dict.fromkeys(unwanted, "no")).items():

@@ -37,7 +37,8 @@ static ticks logarithmic_ticks(const axis *along)
         ticks found = {0};
         int stride = coarseness > last ? coarseness - last + 1 : 1;
         for (int power = first_power; power <= last_power; power += stride)
-            for (const double *rung = ladders[coarseness > last ? last : coarseness]; *rung; rung++)
+            for (const double *rung = ladders[coarseness > last ? last : coarseness]; *rung > 0;
+                 rung++)
                 add_tick(&found, along, *rung * pow(10, power));
         if (found.count <= MOST_TICKS)
             return found;
