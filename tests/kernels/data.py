@@ -69,6 +69,43 @@ def scaled_columns(random: Random, dtype: Precision, m: int, n: int, d: int) -> 
     return a, b
 
 
+def opposed_extremes(random: Random, dtype: Precision, m: int, n: int, d: int) -> Pair:
+    """All of a is huge and all of b tiny, though their products are ordinary."""
+    a, b = normal(random, dtype, m, n, d)
+    huge = EXTREME[dtype]
+    return [[x * huge for x in row] for row in a], [[y / huge for y in row] for row in b]
+
+
+def wide_rows(random: Random, dtype: Precision, m: int, n: int, d: int) -> Pair:
+    """A few rows have a large element that meets only zeros, so that their small ones decide.
+
+    The ratios lie on both sides of the widest range that fp32 can be split over.
+    """
+    a, b = normal(random, dtype, m, n, d)
+    for rows, others, column in ((a, b, 0), (b, a, d - 1)):
+        for row in others:
+            row[column] = 0
+        for row in random.sample(rows, min(len(rows), 5)):
+            row[column] = WIDE[dtype] ** random.uniform(0.3, 1)
+    return a, b
+
+
+def vanishing_rows(random: Random, dtype: Precision, m: int, n: int, d: int) -> Pair:
+    """Among ordinary rows: zeros, subnormals, and the smallest number alone."""
+    pair = normal(random, dtype, m, n, d)
+    for rows in pair:
+        faint = [dtype.smallest * random.randrange(-99, 99) for _ in range(d)]
+        for row in ([0.0] * d, faint, [0.0] * (d - 1) + [dtype.smallest]):
+            rows[random.randrange(len(rows))] = row
+    return pair
+
+
+def vanishing_by_large(random: Random, dtype: Precision, m: int, n: int, d: int) -> Pair:
+    """The same in a, and b so large that no product underflows, as it would in any plain sum."""
+    a, _ = vanishing_rows(random, dtype, m, n, d)
+    return a, drawn(lambda: random.gauss(0, WIDE[dtype]), 0, n, d)[1]
+
+
 def copies(random: Random, dtype: Precision, m: int, n: int, d: int) -> Pair:
     a, _ = normal(random, dtype, m, 0, d)
     return a, [a[j % m] for j in range(n)]
@@ -102,6 +139,7 @@ HARD: tuple[Kind, ...] = (
     off_centre,
     scaled_rows,
     scaled_columns,
+    wide_rows,
     copies,
     near_duplicates,
     not_finite,

@@ -10,7 +10,7 @@ import signal
 import struct
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,12 +22,17 @@ CALLER = Path(__file__).with_name("caller.cu")
 
 
 @functools.cache
-def architecture() -> str:
+def gpu_architecture() -> str | None:
     if not has_gpu():
-        return "sm_75"
+        return None
     query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
     capability = subprocess.check_output(query, text=True).split()[0].replace(".", "")
     return "sm_90a" if capability == "90" else f"sm_{capability}"
+
+
+def architecture(flags: Sequence[str] = ()) -> str:
+    """The GPU's; else the oldest that the family in `flags` runs on."""
+    return gpu_architecture() or ("sm_80" if "mma" in flags else "sm_75")
 
 
 def autotune(command: str, *flags: str) -> subprocess.CompletedProcess[str]:
@@ -35,7 +40,7 @@ def autotune(command: str, *flags: str) -> subprocess.CompletedProcess[str]:
     stand_ins = [] if has_gpu() else ["--templates", str(TEMPLATES)]
     with tempfile.TemporaryDirectory() as home:
         return subprocess.run(
-            [PROGRAM, command, "--arch", architecture(), *stand_ins, *flags],
+            [PROGRAM, command, "--arch", architecture(flags), *stand_ins, *flags],
             env=private_environment(Path(home)) | {"CUDA_VISIBLE_DEVICES": ""},
             capture_output=True,
             text=True,
@@ -110,7 +115,7 @@ class Kernel:
 @contextlib.contextmanager
 def exported(flags: list[str]) -> Iterator[Kernel]:
     """The kernel that `autotune export FLAGS` gives, in a process of its own."""
-    environment = os.environ | ({} if has_gpu() else shim_environment())
+    environment = os.environ | ({} if has_gpu() else shim_environment(architecture(flags)))
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with (
         tempfile.TemporaryDirectory() as folder,

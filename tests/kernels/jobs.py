@@ -15,8 +15,6 @@ from typing import ClassVar, Protocol
 from kernels.exported import Kernel, autotune, exported
 from kernels.precision import Precision
 
-MAX_DRAWS = 500
-
 
 @dataclass(frozen=True)
 class Subject:
@@ -29,31 +27,49 @@ class Subject:
     out_dtype: Precision | None = None
     more_flags: tuple[str, ...] = ()
     config_seed: int | None = None  # draws a configuration, in place of the default one
+    config: tuple[str, ...] = ()  # settings that hold either way
+    math: str | None = None
 
     @property
     def result_type(self) -> Precision:
         return self.out_dtype or self.dtype
 
+    def shape(self) -> str:
+        """What the kernel is chosen for. It must be right at any other."""
+        return f"1000x2000x{self.d}" if self.d else "1000x20000"
+
     def flags(self) -> list[str]:
-        shape = f"1000x2000x{self.d}" if self.d else "1000x20000"
-        flags = ["--op", self.op, f"--{self.dtype}", "--shape", shape]
+        flags = ["--op", self.op, f"--{self.dtype}", "--shape", self.shape()]
         flags += ["--out-dtype", self.out_dtype.name] if self.out_dtype else []
+        flags += ["--math", self.math] if self.math else []
         flags += ["--family", self.family, *self.more_flags]
+        config = list(self.config)
         if self.config_seed is not None:
-            flags += ["--config", draw_config(flags, Random(self.config_seed))]
-        return flags
+            config = draw_config(flags, config, Random(self.config_seed))
+        return flags + config_flags(config)
 
 
-def draw_config(flags: list[str], random: Random) -> str:
-    """One valid configuration, each as likely as any other."""
-    space = autotune("show", *flags, "--space", "--format", "json")
+def config_flags(settings: list[str]) -> list[str]:
+    return ["--config", ",".join(settings)] if settings else []
+
+
+def draw_config(flags: list[str], given: list[str], random: Random) -> list[str]:
+    """A valid configuration: each parameter in turn takes any value that still leaves one."""
+    space = autotune("show", *flags, *config_flags(given), "--space", "--format", "json")
     assert space.returncode == 0, space.stderr
-    choices = {row["parameter"]: row["values"].split("|") for row in json.loads(space.stdout)}
-    for _ in range(MAX_DRAWS):
-        config = ",".join(f"{name}={random.choice(values)}" for name, values in choices.items())
-        if autotune("show", *flags, "--config", config).returncode == 0:
-            return config
-    raise AssertionError(f"none of {MAX_DRAWS} configurations was valid: {flags}")
+    rows = json.loads(space.stdout)
+    settled = {setting.partition("=")[0] for setting in given}
+    config = list(given)
+    for row in random.sample(rows, len(rows)):
+        values = row["values"].split("|")
+        if len(values) == 1 or row["parameter"] in settled:
+            continue
+        random.shuffle(values)
+        longer = ([*config, f"{row['parameter']}={value}"] for value in values)
+        config = next(
+            it for it in longer if autotune("show", *flags, *config_flags(it)).returncode == 0
+        )
+    return config
 
 
 class Check(Protocol):

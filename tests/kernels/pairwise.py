@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, product
 from random import Random
@@ -17,25 +17,29 @@ from kernels.precision import BF16, FP16, FP32, FP64, Precision
 Row = Sequence[float]
 
 DISTANCE_ERROR = {FP16: 2.0**-9, BF16: 2.0**-6, FP32: 5e-5, FP64: 1e-11}
+SMALL_INTEGER = 2048
+MOST_CHECKED = 70_000  # results of one call
 
 
-def sum_error(dtype: Precision, d: int) -> float:
+def sum_error(subject: Subject, d: int) -> float:
     """As a share of the sum of the terms' magnitudes."""
-    return {FP16: 2e-4, BF16: 2e-4, FP32: max(4e-6, 1.2e-7 * math.sqrt(d)), FP64: 1e-13}[dtype]
+    fp32 = max(4e-6, 1.2e-7 * math.sqrt(d)) + (2.0**-10 if subject.math == "tf32" else 0)
+    return {FP16: 2e-4, BF16: 2e-4, FP32: fp32, FP64: 1e-13}[subject.dtype]
 
 
 # A reference returns the true result and the error that is allowed.
 
 
-def dot(subject: Subject, x: Row, y: Row) -> tuple[float, float]:
+def dot(subject: Subject, x: Row, y: Row, alpha: float = 1, plus: float = 0) -> tuple[float, float]:
     terms = list(map(operator.mul, x, y))
-    magnitude = sum(map(abs, terms))
+    magnitude = abs(alpha) * sum(map(abs, terms)) + abs(plus)
     if not math.isfinite(magnitude):
-        return sum(terms), 0
-    value, result = math.fsum(terms), subject.result_type
-    if magnitude < 2**24 and all(map(float.is_integer, chain(x, y))):
+        return alpha * sum(terms) + plus, 0
+    value, result = alpha * math.fsum(terms) + plus, subject.result_type
+    whole = all(map(float.is_integer, chain(x, y, map(float, (alpha, plus)))))
+    if whole and magnitude < 2**24 and max(map(abs, chain(x, y)), default=0) < SMALL_INTEGER:
         return value, result.ulp(value) / 2  # exact, but for the result's own rounding
-    return value, result.ulp(value) + sum_error(subject.dtype, len(x)) * magnitude + result.smallest
+    return value, result.ulp(value) + sum_error(subject, len(x)) * magnitude + result.smallest
 
 
 def distance(x: Row, y: Row) -> float:
@@ -54,7 +58,23 @@ def sqeuclid(subject: Subject, x: Row, y: Row) -> tuple[float, float]:
     return value, (2 * DISTANCE_ERROR[result] * value + result.smallest if root else 0)
 
 
-REFERENCES = {"dot": dot, "euclid": euclid, "sqeuclid": sqeuclid}
+def direction(row: Row) -> list[float]:
+    largest = max(map(abs, row))
+    scaled = [value / largest for value in row]  # or the length of subnormals would lose digits
+    length = math.hypot(*scaled)
+    return [value / length for value in scaled]
+
+
+def cosine(subject: Subject, x: Row, y: Row) -> tuple[float, float]:
+    if not all(map(math.isfinite, chain(x, y))):
+        return math.nan, 0
+    if not (any(x) and any(y)):
+        return 1, 0
+    value = 1 - math.fsum(map(operator.mul, direction(x), direction(y)))
+    return value, DISTANCE_ERROR[subject.result_type]
+
+
+REFERENCES = {"dot": dot, "euclid": euclid, "sqeuclid": sqeuclid, "cosine": cosine}
 
 
 def acceptable(got: float, value: float, allowed: float, result: Precision) -> bool:
@@ -65,6 +85,17 @@ def acceptable(got: float, value: float, allowed: float, result: Precision) -> b
     if math.isinf(got):
         return got * value > 0 and abs(value) + allowed > result.largest
     return abs(got - value) <= allowed
+
+
+def places(rows: range, n: int) -> Iterator[tuple[int, int]]:
+    """All of a small result. Of a large one, each column's near-duplicate and one in 32 x 32."""
+    if len(rows) * n <= MOST_CHECKED:
+        yield from product(rows, range(n))
+        return
+    random = Random(0)
+    yield from ((rows[j % len(rows)], j) for j in range(n))
+    for i, j in product(range(0, len(rows), 32), range(0, n, 32)):
+        yield random.choice(rows[i : i + 32]), random.randrange(j, min(j + 32, n))
 
 
 def stored(subject: Subject, rows: data.Rows) -> bytes:
@@ -104,15 +135,12 @@ class Accurate:
     rows_before: int = 0
     first_row: int = 0
 
-    def places(self) -> Iterable[tuple[int, int]]:
-        return product(range(self.first_row, self.m), range(self.n))
-
     def __call__(self, subject: Subject, kernel: Kernel) -> None:
         pair = self.kind(Random(self.m + self.n), subject.dtype, self.m, self.n, subject.d)
         a, b = (stored(subject, rows) for rows in pair)
         out = call(subject, kernel, a, b, self.rows_before, self.first_row)
         a_rows, b_rows, result = rows_of(subject, a), rows_of(subject, b), subject.result_type
-        for i, j in self.places():
+        for i, j in places(range(self.first_row, self.m), self.n):
             start = ((i - self.first_row) * self.n + j) * result.size
             (got,) = result.decode(out[start : start + result.size])
             value, allowed = REFERENCES[subject.op](subject, a_rows[i], b_rows[j])
@@ -121,22 +149,9 @@ class Accurate:
             )
 
 
-class AccurateInSample(Accurate):
-    """For large results: each column's near-duplicate, and one result in every 32 x 32."""
-
-    def places(self) -> Iterable[tuple[int, int]]:
-        random = Random(0)
-        yield from ((j % self.m, j) for j in range(self.n))
-        for i, j in product(range(0, self.m, 32), range(0, self.n, 32)):
-            yield (
-                min(i + random.randrange(32), self.m - 1),
-                min(j + random.randrange(32), self.n - 1),
-            )
-
-
 @dataclass
 class Known:
-    """One pair of rows gives an answer that was worked out beforehand."""
+    """One pair of rows gives an answer that was worked out beforehand. Zeros fill them out."""
 
     x: list[float]
     y: list[float]
@@ -144,8 +159,8 @@ class Known:
     relative_error: float = 0
 
     def __call__(self, subject: Subject, kernel: Kernel) -> None:
-        out = call(subject, kernel, stored(subject, [self.x]), stored(subject, [self.y]))
-        (got,) = subject.result_type.decode(out)
+        a, b = (stored(subject, [row, [0] * (subject.d - len(row))]) for row in (self.x, self.y))
+        (got,) = subject.result_type.decode(call(subject, kernel, a, b))
         assert math.isclose(got, self.answer, rel_tol=self.relative_error), f"the result is {got}"
 
 

@@ -1,9 +1,11 @@
 """The fma family, on the GPU or else the shim."""
 
 from kernels import suite
-from kernels.precision import PRECISIONS
+from shim import has_gpu
 
 
 class FmaTest(suite.FamilyTest):
     family = "fma"
-    precisions = PRECISIONS
+    arithmetic = ("ieee", "fp16", "fp64", "bf16 to fp32", "fp32", "bf16", "fp16 to fp32")
+    configurations = 3
+    stride = 3 if has_gpu() else 1  # it has nothing that the shim cannot run

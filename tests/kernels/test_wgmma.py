@@ -3,13 +3,12 @@
 import unittest
 
 from kernels import suite
-from kernels.exported import architecture
-from kernels.precision import BF16, FP16
+from kernels.exported import gpu_architecture
 
 
-@unittest.skipUnless(architecture() == "sm_90a", "needs a GPU of capability 9.0")
+@unittest.skipUnless(gpu_architecture() == "sm_90a", "needs a GPU of capability 9.0")
 class WgmmaTest(suite.FamilyTest):
     family = "wgmma"
-    precisions = (FP16, BF16)
-    gives_fp32 = False
-    configurations = 16
+    arithmetic = ("fp16", "fp32", "bf16", "tf32", "fp16 to fp32", "bf16 to fp32")
+    configurations = 14
+    gemms = 16

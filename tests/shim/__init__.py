@@ -25,10 +25,14 @@ def has_gpu() -> bool:
     return listed.returncode == 0 and listed.stdout.startswith("GPU")
 
 
-def shim_environment() -> dict[str, str]:
-    """The variables under which a program finds the shim's device."""
+def shim_environment(architecture: str = "sm_75") -> dict[str, str]:
+    """The variables under which a program finds the shim's device, as sm_75 or sm_80."""
     path = [str(LIBRARIES), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
-    return {"LD_LIBRARY_PATH": ":".join(path), "CUDA_VISIBLE_DEVICES": "0"}
+    return {
+        "LD_LIBRARY_PATH": ":".join(path),
+        "CUDA_VISIBLE_DEVICES": "0",
+        "AUTOTUNE_SHIM_CAPABILITY": architecture.removeprefix("sm_"),
+    }
 
 
 class ShimTest(ProgramTest):

@@ -21,17 +21,25 @@ struct CUevent_st {
 };
 
 /* The rates are low for a GPU, and still beyond the shim, so no time falls under its floor. */
-static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
-    [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 7,
-    [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = 5,
+static const int fixed_attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = SHIM_SM_COUNT,
     [CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = SHIM_L2_BYTES,
     [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = 1000000,        /* kHz */
     [CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = 4000000, /* kHz */
     [CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH] = 128,
     [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = SHIM_MAX_THREADS,
-    [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = SHIM_MAX_SHARED,
 };
+
+static int attribute(CUdevice_attribute which)
+{
+    if (which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+        return shim_capability() / 10;
+    if (which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+        return shim_capability() % 10;
+    if (which == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+        return shim_shared_limit();
+    return fixed_attributes[which];
+}
 
 /* As on a GPU, every call fails once a kernel has. */
 static CUresult context_status(void)
@@ -90,7 +98,7 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice device)
 {
-    *value = attributes[which];
+    *value = attribute(which);
     return *value ? cuDeviceGet(&device, device) : CUDA_ERROR_INVALID_VALUE;
 }
 

@@ -41,7 +41,7 @@ static uint64_t random_state;
 static fiber host;
 static thread threads[SHIM_MAX_THREADS];
 static unsigned current; /* the running thread's number */
-static _Alignas(1024) char shared[SHARED_MARGIN + SHIM_MAX_SHARED + SHARED_MARGIN];
+static _Alignas(1024) char shared[SHARED_MARGIN + SHIM_AMPERE_SHARED + SHARED_MARGIN];
 
 static struct {
     unsigned live;
@@ -177,7 +177,8 @@ int shim_static_shared(const volatile void *variable, unsigned long bytes)
     if (block.live == 0)
         return 0; /* declared outside any function, and so met as its module loads */
     block.shared_bytes += bytes;
-    if (block.shared_bytes > SHIM_MAX_SHARED || block.variable_count == MAX_STATIC_VARIABLES)
+    if (block.shared_bytes > (size_t)shim_shared_limit() ||
+        block.variable_count == MAX_STATIC_VARIABLES)
         shim_fault("too much shared memory");
     block.variables[block.variable_count++] = variable;
     memset((void *)variable, SHIM_POISON, bytes);

@@ -17,7 +17,8 @@ enum {
     SHIM_MAX_THREADS = 1024,
     SHIM_MAX_PARAMETERS = 40,
     SHIM_PLAIN_SHARED = 48 << 10, /* a block's shared memory, unless its kernel asks for more */
-    SHIM_MAX_SHARED = 64 << 10,
+    SHIM_TURING_SHARED = 64 << 10,
+    SHIM_AMPERE_SHARED = 163 << 10,
     SHIM_POISON = 0xff, /* as bytes, a NaN in every precision */
 };
 
@@ -35,6 +36,12 @@ typedef struct shim_kernel {
     char kinds[SHIM_MAX_PARAMETERS + 1];
     struct shim_kernel *next;
 } shim_kernel;
+
+/* 75, or 80 if AUTOTUNE_SHIM_CAPABILITY says so. */
+int shim_capability(void);
+
+/* The most shared memory that a block may have. */
+int shim_shared_limit(void);
 
 /* Each kernel adds itself to this list as its program or module loads. */
 extern shim_kernel *shim_kernels;

@@ -66,7 +66,7 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int
 {
     if (which != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
         return CUDA_ERROR_NOT_SUPPORTED;
-    if (value < 0 || value > SHIM_MAX_SHARED)
+    if (value < 0 || value > shim_shared_limit())
         return CUDA_ERROR_INVALID_VALUE;
     ((shim_kernel *)function)->max_dynamic_shared = value;
     return CUDA_SUCCESS;

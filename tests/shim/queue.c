@@ -49,6 +49,17 @@ static void trace_launch(const shim_kernel *kernel, shim_index grid, shim_index 
     trace("\n");
 }
 
+int shim_capability(void)
+{
+    const char *wanted = getenv("AUTOTUNE_SHIM_CAPABILITY");
+    return wanted && strcmp(wanted, "80") == 0 ? 80 : 75;
+}
+
+int shim_shared_limit(void)
+{
+    return shim_capability() == 80 ? SHIM_AMPERE_SHARED : SHIM_TURING_SHARED;
+}
+
 static bool within_limits(const shim_kernel *kernel, shim_index grid, shim_index block,
                           unsigned shared)
 {

@@ -16,13 +16,12 @@ enum cudaError_t {
     cudaErrorLaunchFailure = 719,
 };
 
-// Each name's value is the answer for the shim's device.
 enum cudaDeviceAttr {
-    cudaDevAttrComputeCapabilityMajor = 7,
-    cudaDevAttrComputeCapabilityMinor = 5,
-    cudaDevAttrMultiProcessorCount = SHIM_SM_COUNT,
-    cudaDevAttrL2CacheSize = SHIM_L2_BYTES,
-    cudaDevAttrMaxSharedMemoryPerBlockOptin = SHIM_MAX_SHARED,
+    cudaDevAttrComputeCapabilityMajor,
+    cudaDevAttrComputeCapabilityMinor,
+    cudaDevAttrMultiProcessorCount,
+    cudaDevAttrL2CacheSize,
+    cudaDevAttrMaxSharedMemoryPerBlockOptin,
 };
 
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
@@ -71,7 +70,12 @@ inline shim_kernel *kernel_at(const void *address)
 } // namespace shim
 
 inline cudaError_t cudaGetDevice(int *device) { return shim::give(device, 0); }
-inline cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr which, int) { return shim::give(value, which); }
+
+inline cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr which, int)
+{
+    const int answers[] = {shim_capability() / 10, shim_capability() % 10, SHIM_SM_COUNT, SHIM_L2_BYTES, shim_shared_limit()};
+    return shim::give(value, answers[which]);
+}
 
 inline cudaError_t cudaMalloc(void **pointer, size_t bytes)
 {
@@ -110,7 +114,7 @@ inline cudaError_t cudaFuncSetAttribute(const void *address, cudaFuncAttribute, 
     shim_kernel *kernel = shim::kernel_at(address);
     if (!kernel)
         return cudaErrorInvalidDeviceFunction;
-    return bytes > SHIM_MAX_SHARED ? cudaErrorInvalidValue : shim::give(&kernel->max_dynamic_shared, bytes);
+    return bytes > shim_shared_limit() ? cudaErrorInvalidValue : shim::give(&kernel->max_dynamic_shared, bytes);
 }
 
 inline cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *address, void **parameters)
