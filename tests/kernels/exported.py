@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import re
 import shutil
 import signal
 import struct
@@ -19,6 +20,8 @@ from shim.translate import build, translate
 from support import PROGRAM, private_environment
 
 CALLER = Path(__file__).with_name("caller.cu")
+
+Edits = tuple[tuple[str, str], ...]  # patterns in an export, and what takes their place
 
 
 @functools.cache
@@ -56,11 +59,19 @@ def build_with_nvcc(source: Path) -> Path:
     return program
 
 
-def build_caller(flags: list[str], folder: Path) -> Path:
+def edited(text: str, edits: Edits) -> str:
+    for pattern, replacement in edits:
+        text, count = re.subn(pattern, replacement, text)
+        assert count > 0, f"the export has no {pattern}"
+    return text
+
+
+def build_caller(flags: list[str], edits: Edits, folder: Path) -> Path:
     source = folder / "subject.cu"
     done = autotune("export", *flags, "--name", "subject", "-o", str(source))
     assert done.returncode == 0, done.stderr
-    source.write_text(f'{source.read_text()}\n#line 1 "{CALLER.name}"\n{CALLER.read_text()}')
+    text = edited(source.read_text(), edits)
+    source.write_text(f'{text}\n#line 1 "{CALLER.name}"\n{CALLER.read_text()}')
     if has_gpu():
         return build_with_nvcc(source)
     return build(translate(source.read_text())[1], sanitized=True, flags=[])
@@ -113,13 +124,15 @@ class Kernel:
 
 
 @contextlib.contextmanager
-def exported(flags: list[str]) -> Iterator[Kernel]:
+def exported(flags: list[str], edits: Edits = ()) -> Iterator[Kernel]:
     """The kernel that `autotune export FLAGS` gives, in a process of its own."""
     environment = os.environ | ({} if has_gpu() else shim_environment(architecture(flags)))
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with (
         tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen([build_caller(flags, Path(folder))], env=environment, **pipes) as process,
+        subprocess.Popen(
+            [build_caller(flags, edits, Path(folder))], env=environment, **pipes
+        ) as process,
     ):
         kernel = Kernel(process)
         yield kernel

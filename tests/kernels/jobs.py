@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import ClassVar, Protocol
 
-from kernels.exported import Kernel, autotune, exported
+from kernels.exported import Edits, Kernel, autotune, exported
 from kernels.precision import Precision
 
 
@@ -81,10 +81,11 @@ class Check(Protocol):
 class Job:
     subject: Subject
     checks: list[Check]
+    edits: Edits = ()
 
     def run(self) -> None:
         flags = self.subject.flags()
-        with exported(flags) as kernel:
+        with exported(flags, self.edits) as kernel:
             for check in self.checks:
                 try:
                     check(self.subject, kernel)

@@ -1,0 +1,106 @@
+"""The nearest-neighbour ops: every family on a GPU, and on the shim those that it can run."""
+
+import math
+from itertools import cycle, product
+from pathlib import Path
+
+from kernels import data, knn
+from kernels.exported import architecture
+from kernels.jobs import Job, KernelTest, Subject, jobs
+from kernels.knn import Exact, Fails, Known, PublishedSift, SameBits
+from kernels.precision import BF16, FP16, FP32, FP64, PRECISIONS
+from shim import has_gpu
+
+OPS = ("knn-euclid", "knn-dot", "knn-cosine")
+PACKING = ["wgmma"] * (architecture() == "sm_90a") + ["mma"] * (architecture() != "sm_75") + ["fma"]
+SCREENS = (*PACKING, "scan")
+
+# Changes to an export, which bring out what would otherwise stay hidden or need a huge input.
+IN_HALVES = ((r"\Z", Path(__file__).with_name("prepared.cu").read_text()),)
+NO_RESCUE = ((r"stranded\[1 \+ atomicAdd.*", "__trap();"),)
+TIGHTER_BOUND = ((r"double ROUNDING = ", "double ROUNDING = -0x1p-13 + "),)
+SMALL_CHUNKS = ((r"(chunk_rows =)[^;]*;", r"\1 3;"),)
+SMALL_SLICES = ((r"(?<=ceil_div\(n, )\d{5,}|(?<=slice \* )\d+|(?<=first_row, )\d+", "1024"),)
+
+
+def job(family, op, dtype, d, k, checks, edits=(), **more):
+    flags = ("--shape", f"16x400000x{d}", "--k", str(k))
+    return Job(Subject(op, dtype, d, family, more_flags=flags, **more), checks, edits)
+
+
+def hard_kinds(op):
+    kinds = (*data.HARD, knn.odd_rows, knn.one_row, knn.nearest_last)
+    return kinds if op == "knn-dot" else (*kinds, data.extreme_rows)
+
+
+def small_shapes(k):
+    shapes = [(0, 9, k), (2, 0, k), (2, 9, 0), (1, 1, 1), (3, 2, 5), (2, k, k), (2, k + 1, k)]
+    return [Exact(data.integers, *shape) for shape in shapes]
+
+
+def some_problems():
+    """Every op and precision with every screen on a GPU; each with at least one on the shim."""
+    if has_gpu():
+        return product(SCREENS, OPS, PRECISIONS)
+    return zip(cycle(SCREENS), OPS * 2, (FP32, FP16, FP64, BF16, FP64, FP32), strict=False)
+
+
+class KnnTest(KernelTest):
+    @jobs
+    def test_hard_corpora_are_searched_exactly_and_to_the_same_bits(self):
+        for (family, op, dtype), d in zip(some_problems(), cycle((12, 40, 7, 33, 18))):
+            checks = [Exact(kind, 3, 513, 5) for kind in hard_kinds(op)] + small_shapes(5)
+            same = SameBits((data.near_duplicates, data.not_finite, knn.odd_rows), 9, 700, 5)
+            yield job(family, op, dtype, d, 5, [*checks, same])
+
+    @jobs
+    def test_the_screen_alone_serves_ordinary_corpora(self):
+        kinds = (data.uniform, knn.clustered, knn.nearest_first, knn.repeated, knn.odd_rows)
+        for op, family in product(OPS, SCREENS) if has_gpu() else zip(OPS, cycle(SCREENS[::-1])):
+            more = () if op == "knn-cosine" else (data.off_centre,)
+            checks = [Exact(kind, 3, 2500, 10) for kind in kinds + more]
+            yield job(family, op, FP32, 16, 10, checks, NO_RESCUE)
+
+    @jobs
+    def test_inputs_that_reach_the_bound(self):
+        for op, family in product(OPS[:2], SCREENS) if has_gpu() else zip(OPS, SCREENS[::-1]):
+            yield job(family, op, FP32, 16, 10, [knn.at_the_bound(op)], NO_RESCUE)
+            yield job(family, op, FP32, 16, 10, [Fails(knn.at_the_bound(op))], TIGHTER_BOUND)
+
+    @jobs
+    def test_slices_chunks_and_a_prepared_corpus(self):
+        checks = [Exact(kind, 7, 2051, 9) for kind in (data.integers, knn.one_row)] + small_shapes(9)
+        for family, op in zip(SCREENS, cycle(OPS)):
+            yield job(family, op, FP16, 3, 9, checks, SMALL_CHUNKS + SMALL_SLICES)
+        yield job(PACKING[0], "knn-euclid", FP64, 3, 9, checks, SMALL_CHUNKS + IN_HALVES)
+        yield job("direct", "knn-dot", FP16, 3, 9, checks, SMALL_CHUNKS + IN_HALVES)
+
+    @jobs
+    def test_rows_longer_than_one_chain_of_sums(self):
+        checks = [Exact(kind, 2, 40, 3) for kind in (data.uniform, data.extreme_rows)]
+        yield job(PACKING[0], "knn-euclid", FP32, 2601, 3, checks)
+
+    @jobs
+    def test_cases_that_other_tools_get_wrong(self):
+        line = [[float(j)] for j in range(6000)]
+        lone = [Known([0], [[math.nan], [1], [2]], [1, 2]), Known([0], line[:2], [0, 1, -1, -1, -1])]
+        lone.append(Known([1e-23], [[1e-22], [0]], [1], 1e-23))
+        lone += [Known([3e19], [[-1e19], [0]], [1], 3e19), Known([0], [[7]] * 100_000, [0, 1, 2], 7)]
+        yield job(PACKING[0], "knn-euclid", FP32, 1, 5, lone)
+        yield job("direct", "knn-euclid", FP32, 1, 65536, [Known([0], line, list(range(5000)))])
+        rows = [[3100600, 2499300.5, 4000100], [3100003, 2500004.5, 4000000]]
+        far_out = Known([3100000, 2500000.5, 4000000], rows, [1], 5)
+        edges = [Exact(data.copies, 5, n + more, 3) for n in (128, 256, 512) for more in (-1, 0, 1)]
+        yield job(PACKING[0], "knn-euclid", FP32, 3, 3, [far_out, *edges])
+
+    @jobs
+    def test_a_sample_of_configurations(self):
+        checks = [SameBits((data.normal,), 261, 70_001, 40)]
+        for seed, family in enumerate(SCREENS * 4 if has_gpu() else ()):
+            yield job(family, OPS[seed % 3], FP16, 24, 40, checks, config_seed=seed)
+
+    @jobs
+    def test_the_published_neighbours_of_sift(self):
+        ways = product((FP16, FP32), ((), IN_HALVES)) if has_gpu() else ((FP16, ()), (FP32, IN_HALVES))
+        for dtype, edits in ways if knn.SIFT.is_dir() else ():
+            yield job(PACKING[0], "knn-euclid", dtype, 128, 100, [PublishedSift(100 if has_gpu() else 8)], edits)
