@@ -25,8 +25,8 @@ local function pack(routine, v, matrix, rows)
   if not (v.pack.copies or v.pack.norms) then return end
   local operand = { "pointer " .. matrix, "int " .. rows, ("pointer %s_packed"):format(matrix),
     ("pointer %s_norms"):format(matrix), "pointer 0" }
-  routine:launch({ kernel = "pack", grid = ("ceil_div(%s, %d)"):format(rows, THREADS // v.pack.lanes), threads = THREADS,
-    arguments = words.join(operand, operand, { "int 0", "pointer 0", "long 0" }) })
+  routine:launch({ kernel = "pack", grid = ("ceil_div(%s, %d)"):format(rows, THREADS // v.pack.lanes),
+    threads = THREADS, arguments = words.join(operand, operand, { "int 0", "pointer 0", "long 0" }) })
 end
 
 ---@param routine Routine
@@ -63,7 +63,8 @@ local function recipe(metric, padded)
     derive = function(v)
       v.asked, v.metric, v.resident = v.problem, metric, "none"
       v.problem = words.merge(v.asked, { output = v.asked.real })
-      v.epilogue = metric == "dot" and require("epilogues.scale")(false) or require("epilogues.distance")(metric, false)
+      v.epilogue = metric == "dot" and require("epilogues.scale")(false)
+        or require("epilogues.distance")(metric --[[@as "euclid"|"cosine"]], false)
       operands.derive(v, { aligned = padded })
       v.width, v.finish_width, v.finish_rows = v.load_width, FINISH_WIDTH * 4 // v.asked.real.size, FINISH_ROWS
       unfused.derive(v, require("selection.radix"))

@@ -67,8 +67,8 @@ return function(metric)
     constraints = constraints,
     defaults = function(problem)
       local tile_m = problem.m <= 8 and 8 or problem.m <= 16 and 16 or 32
-      return { words.merge({ tile_m = tile_m, tile_d = 512 // problem.input.size, threads = 256, blocks = 2, waves = 1 },
-        screening.defaults(problem, 512)) }
+      local own = { tile_m = tile_m, tile_d = 512 // problem.input.size, threads = 256, blocks = 2, waves = 1 }
+      return { words.merge(own, screening.defaults(problem, 512)) }
     end,
     template = "knn/scan.cuh",
     plan = screening.plan(screen),

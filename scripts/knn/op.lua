@@ -43,7 +43,8 @@ return function(metric, own)
     reference = "reference/neighbours.cuh",
     judge = judge(metric),
     long_shape = { 9, 9001, 1 },
-    families = words.join({ require("families.scan")(metric) }, screens(metric), { require("families.direct")(metric) }),
+    families = words.join({ require("families.scan")(metric) }, screens(metric),
+      { require("families.direct")(metric) }),
     baselines = function(problem) return require("baselines.knn")(metric, problem) end,
     cpu = "knn-" .. metric,
   }, own))

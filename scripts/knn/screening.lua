@@ -97,12 +97,13 @@ end
 ---@param corpus_rows Expression
 ---@param overlap boolean
 local function pack(routine, v, with_queries, corpus_rows, overlap)
-  local rows_a_block = PACK_THREADS // v.rounding.lanes
-  local queries = with_queries and { "pointer chunk_a", "int count", "pointer queries", "pointer facts", "pointer stranded" }
+  local queries = with_queries
+    and { "pointer chunk_a", "int count", "pointer queries", "pointer facts", "pointer stranded" }
     or { "pointer 0", "int 0", "pointer 0", "pointer 0", "pointer 0" }
   local corpus = { "pointer slice_b", "int rows", "int groups", "int slots", "pointer corpus", "pointer biases" }
   routine:launch({ kernel = "pack", threads = PACK_THREADS, overlap = overlap,
-    grid = ("ceil_div(%s, %d) + (%s) / %d"):format(with_queries and "count" or 0, rows_a_block, corpus_rows, rows_a_block),
+    grid = ("ceil_div(%s + (%s), %d)")
+      :format(with_queries and "count" or 0, corpus_rows, PACK_THREADS // v.rounding.lanes),
     arguments = words.join({ "pointer frame" }, queries, v.packs_corpus and corpus or {}) })
 end
 
@@ -137,7 +138,7 @@ local function search(routine, v, screen, prepared)
   routine:reserve("stranded", "(most_queries + 1) * 4")
   if not prepared then survey(routine) end
   each_slice(routine, v, screen, prepared, function()
-    calls.each_chunk(routine, v, ("min(most_queries, %d / (groups * %d))"):format(RECORDS_BYTES, RECORD_BYTES), function()
+    calls.each_chunk(routine, v, ("min(most_queries, %d / groups)"):format(RECORDS_BYTES // RECORD_BYTES), function()
       -- A call's first kernel must not overlap the caller's last, which may still be writing the queries.
       pack(routine, v, true, v.packs_corpus and not prepared and "chunk == 0 ? groups * slots : 0" or 0,
         not prepared and v.target.capability >= 90)

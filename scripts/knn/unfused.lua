@@ -20,7 +20,8 @@ function unfused.search(routine, v, score)
   local size = v.asked.real.size
   routine:size("scores_pitch", "round_up(max(n, 1), 8)")
   routine:size("row_bytes", "scores_pitch * " .. size)
-  routine:reserve("all_scores", ("max(row_bytes, min(min(m, %d) * row_bytes, %d))"):format(SCORES_BYTES // 32, SCORES_BYTES))
+  routine:reserve("all_scores",
+    ("max(row_bytes, min(min(m, %d) * row_bytes, %d))"):format(SCORES_BYTES // 32, SCORES_BYTES))
   v.selector.reserve(routine, v, "m", "n")
   calls.each_chunk(routine, v, ("max(1, %d / row_bytes)"):format(SCORES_BYTES), function()
     routine:when("n > 0", score)

@@ -24,7 +24,9 @@ def score_type(subject: Subject) -> Precision:
     return FP64 if subject.dtype == FP64 else FP32
 
 
-def call(subject: Subject, kernel: Kernel, a: bytes, b: bytes, k: int, junk: int = 0xFF) -> list[bytes]:
+def call(
+    subject: Subject, kernel: Kernel, a: bytes, b: bytes, k: int, junk: int = 0xFF
+) -> list[bytes]:
     """The scores and the indices. Every buffer starts one row into its allocation."""
     pitch = subject.d * subject.dtype.size
     m, n = len(a) // pitch, len(b) // pitch
@@ -35,7 +37,9 @@ def call(subject: Subject, kernel: Kernel, a: bytes, b: bytes, k: int, junk: int
 
 def search(subject: Subject, kernel: Kernel, a: bytes, b: bytes, k: int) -> list[Neighbours]:
     scores, indices = call(subject, kernel, a, b, k)
-    found = list(zip(score_type(subject).decode(scores), memoryview(indices).cast("q"), strict=True))
+    found = list(
+        zip(score_type(subject).decode(scores), memoryview(indices).cast("q"), strict=True)
+    )
     return [found[first : first + k] for first in range(0, len(found), k or 1)]
 
 
@@ -214,7 +218,9 @@ def odd_rows(random: Random, dtype: Precision, m: int, n: int, d: int) -> data.P
     a, b = data.normal(random, dtype, m, n, d)
     factors = (0, math.nan, math.inf, data.EXTREME[dtype], 1 / data.EXTREME[dtype])
     for factor, j in zip(factors, random.sample(range(n), len(factors)), strict=True):
-        b[j] = [b[j][0] * factor] + [value * (factor if factor < math.inf else 1) for value in b[j][1:]]
+        b[j] = [b[j][0] * factor] + [
+            value * (factor if factor < math.inf else 1) for value in b[j][1:]
+        ]
     return a, b
 
 

@@ -45,6 +45,10 @@ def some_problems():
     return zip(cycle(SCREENS), OPS * 2, (FP32, FP16, FP64, BF16, FP64, FP32), strict=False)
 
 
+def pairings(ops):
+    return product(ops, SCREENS) if has_gpu() else zip(ops, cycle(SCREENS[::-1]))
+
+
 class KnnTest(KernelTest):
     @jobs
     def test_hard_corpora_are_searched_exactly_and_to_the_same_bits(self):
@@ -56,20 +60,22 @@ class KnnTest(KernelTest):
     @jobs
     def test_the_screen_alone_serves_ordinary_corpora(self):
         kinds = (data.uniform, knn.clustered, knn.nearest_first, knn.repeated, knn.odd_rows)
-        for op, family in product(OPS, SCREENS) if has_gpu() else zip(OPS, cycle(SCREENS[::-1])):
+        for op, family in pairings(OPS):
             more = () if op == "knn-cosine" else (data.off_centre,)
             checks = [Exact(kind, 3, 2500, 10) for kind in kinds + more]
             yield job(family, op, FP32, 16, 10, checks, NO_RESCUE)
 
     @jobs
     def test_inputs_that_reach_the_bound(self):
-        for op, family in product(OPS[:2], SCREENS) if has_gpu() else zip(OPS, SCREENS[::-1]):
+        for op, family in pairings(OPS[:2]):
             yield job(family, op, FP32, 16, 10, [knn.at_the_bound(op)], NO_RESCUE)
             yield job(family, op, FP32, 16, 10, [Fails(knn.at_the_bound(op))], TIGHTER_BOUND)
 
     @jobs
     def test_slices_chunks_and_a_prepared_corpus(self):
-        checks = [Exact(kind, 7, 2051, 9) for kind in (data.integers, knn.one_row)] + small_shapes(9)
+        checks = [Exact(kind, 7, 2051, 9) for kind in (data.integers, knn.one_row)] + small_shapes(
+            9
+        )
         for family, op in zip(SCREENS, cycle(OPS)):
             yield job(family, op, FP16, 3, 9, checks, SMALL_CHUNKS + SMALL_SLICES)
         yield job(PACKING[0], "knn-euclid", FP64, 3, 9, checks, SMALL_CHUNKS + IN_HALVES)
@@ -83,9 +89,15 @@ class KnnTest(KernelTest):
     @jobs
     def test_cases_that_other_tools_get_wrong(self):
         line = [[float(j)] for j in range(6000)]
-        lone = [Known([0], [[math.nan], [1], [2]], [1, 2]), Known([0], line[:2], [0, 1, -1, -1, -1])]
+        lone = [
+            Known([0], [[math.nan], [1], [2]], [1, 2]),
+            Known([0], line[:2], [0, 1, -1, -1, -1]),
+        ]
         lone.append(Known([1e-23], [[1e-22], [0]], [1], 1e-23))
-        lone += [Known([3e19], [[-1e19], [0]], [1], 3e19), Known([0], [[7]] * 100_000, [0, 1, 2], 7)]
+        lone += [
+            Known([3e19], [[-1e19], [0]], [1], 3e19),
+            Known([0], [[7]] * 100_000, [0, 1, 2], 7),
+        ]
         yield job(PACKING[0], "knn-euclid", FP32, 1, 5, lone)
         yield job("direct", "knn-euclid", FP32, 1, 65536, [Known([0], line, list(range(5000)))])
         rows = [[3100600, 2499300.5, 4000100], [3100003, 2500004.5, 4000000]]
@@ -101,6 +113,16 @@ class KnnTest(KernelTest):
 
     @jobs
     def test_the_published_neighbours_of_sift(self):
-        ways = product((FP16, FP32), ((), IN_HALVES)) if has_gpu() else ((FP16, ()), (FP32, IN_HALVES))
+        ways = (
+            product((FP16, FP32), ((), IN_HALVES)) if has_gpu() else ((FP16, ()), (FP32, IN_HALVES))
+        )
         for dtype, edits in ways if knn.SIFT.is_dir() else ():
-            yield job(PACKING[0], "knn-euclid", dtype, 128, 100, [PublishedSift(100 if has_gpu() else 8)], edits)
+            yield job(
+                PACKING[0],
+                "knn-euclid",
+                dtype,
+                128,
+                100,
+                [PublishedSift(100 if has_gpu() else 8)],
+                edits,
+            )
