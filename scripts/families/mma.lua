@@ -5,22 +5,13 @@ local operands = require("operands")
 local words = require("words")
 
 ---@param v table
----@param height integer
----@param across boolean
----@return integer
-local function panel_bytes(v, height, across)
-  local padding = v.element.size == 8 and 4 or 8
-  return (across and v.tile_d * (height + padding) or height * (v.tile_d + padding)) * v.element.size * v.parts
-end
-
----@param v table
 ---@param epilogue Epilogue
 local function derive(v, epilogue)
   v.epilogue, v.resident, v.splits = epilogue, "none", v.splits or 1
   operands.derive(v, { aligned = true, tensor = true })
   local double = v.element.size == 8
   v.warp_n = v.tile_m * v.tile_n * 32 // (v.threads * v.warp_m)
-  v.shared = v.stages * (panel_bytes(v, v.tile_m, v.x_across) + panel_bytes(v, v.tile_n, v.y_across))
+  v.shared = v.stages * (v.tile_m + v.tile_n) * v.tile_d * v.element.size * v.parts
   v.registers = v.warp_m * v.warp_n // (double and 16 or 32) + (v.warp_m + 16) // 2 * v.parts + 40
   v.blocks = math.max(1, math.min(65536 // (v.threads * v.registers), v.target.shared_limit // (v.shared + 1024), 4))
   mainloops.finish_values(v, not double and 16 or nil)
@@ -28,6 +19,11 @@ end
 
 ---@type Constraint[]
 local constraints = {
+  { name = "an instruction takes 16 terms, or in fp64 4, or from sm_90 on 8",
+    holds = function(v)
+      if v.element.size < 8 then return v.step == 16 end
+      return v.step == 4 or v.step == 8 and v.target.capability >= 90
+    end },
   { name = "a warp has 16, 32 or 64 columns",
     holds = function(v) return v.warp_n == 16 or v.warp_n == 32 or v.warp_n == 64 end },
   { name = "a tile is made of whole warps", holds = function(v) return v.tile_m >= v.warp_m and v.tile_n >= v.warp_n end },
@@ -40,13 +36,14 @@ local constraints = {
 }
 
 ---@param problem Problem
+---@param target Target
 ---@return table[]
-local function defaults(problem)
-  local large = { tile_m = 128, tile_n = 128, tile_d = 32, threads = 128, stages = 4, warp_m = 64, order = 8 }
+local function defaults(problem, target)
+  local large = { tile_m = 128, tile_n = 128, tile_d = 64, threads = 128, stages = 3, warp_m = 64, step = 16, order = 8 }
   if problem.precision == "fp64" then
-    large = words.merge(large, { tile_n = 64, tile_d = 16, stages = 3, warp_m = 32 })
+    large = words.merge(large, { tile_n = 64, tile_d = 16, warp_m = 32, step = target.capability >= 90 and 8 or 4 })
   elseif problem.precision == "fp32" then
-    large = words.merge(large, { threads = 256, stages = 2, warp_m = 32 })
+    large = words.merge(large, { tile_d = 32, threads = 256, warp_m = 32 })
   end
   local small = words.merge(large, { tile_m = 16, tile_n = 64, tile_d = 2 * large.tile_d, warp_m = 16 })
   return { mainloops.with_splits(problem.m <= 32 and small or large, problem, 2), large }
@@ -65,6 +62,7 @@ return function(epilogue)
       { name = "threads", values = { 128, 256, 512 } },
       { name = "stages", values = { 2, 3, 4 } },
       { name = "warp_m", values = { 16, 32, 64 } },
+      { name = "step", values = { 4, 8, 16 } },
       { name = "order", values = { 8, 16 } },
     }, mainloops.split_parameter(epilogue)),
     derive = function(v) derive(v, epilogue) end,

@@ -8,6 +8,7 @@ using Input = ${problem.input.cuda};
 using Output = ${problem.output.cuda};
 using Real = ${problem.real.cuda}; // what sums are kept in
 
+#define LIKELY(condition) __builtin_expect(condition, true) // keeps the usual path in one piece
 #define INFINITE __uint_as_float(0x7f800000)
 #define NOT_A_NUMBER __uint_as_float(0x7fffffff)
 

@@ -43,7 +43,7 @@ struct Epilogue {
     __device__ __forceinline__ void finish(Fragment &sums, Store &store)
     {
 @if blends then
-        if (beta != 0) // else the old values may be anything, and are not read
+        if (!LIKELY(beta == 0)) // else the old values may be anything, and are not read
 #pragma unroll
             for (int r = 0; r < Fragment::ROWS; r++) {
                 const Output *row = old + sums.row(r) * pitch + sums.column(0);

@@ -11,27 +11,26 @@ struct Store {
 
     template <class Value> __device__ __forceinline__ void write(const Fragment &at, Value value)
     {
-        constexpr int WIDTH = Fragment::ADJACENT;
-        bool aligned = pitch % WIDTH == 0 && (size_t)out % (WIDTH * sizeof(Stored)) == 0;
+        constexpr int WIDTH = Fragment::ADJACENT, RUNS = Fragment::COLUMNS / WIDTH;
+        bool whole = pitch % WIDTH == 0 && (size_t)out % (WIDTH * sizeof(Stored)) == 0 &&
+                     at.column(Fragment::COLUMNS - 1) < result.columns;
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++) {
-            if (at.row(r) >= result.rows)
-                continue;
-            Stored *row = out + ${splits > 1 and "((size_t)share * result.rows + at.row(r))" or "at.row(r)"} * pitch;
+            Vector<Stored, WIDTH> runs[RUNS];
 #pragma unroll
-            for (int c = 0; c < Fragment::COLUMNS; c += WIDTH) {
-                Vector<Stored, WIDTH> run;
+            for (int c = 0; c < Fragment::COLUMNS; c++)
+                runs[c / WIDTH].at[c % WIDTH] = ${splits > 1 and "value(r, c)" or "narrow(value(r, c))"};
+            Stored *row = out + ${splits > 1 and "((size_t)share * result.rows + at.row(r))" or "at.row(r)"} * pitch + at.column(0);
+            int inside = at.row(r) < result.rows ? (int)(result.columns - at.column(0)) : 0;
+            if (LIKELY(whole && inside > 0)) {
 #pragma unroll
-                for (int i = 0; i < WIDTH; i++)
-                    run.at[i] = ${splits > 1 and "value(r, c + i)" or "narrow(value(r, c + i))"};
-                if (aligned && at.column(c) + WIDTH <= result.columns) {
-                    store_vector(row + at.column(c), run);
-                    continue;
-                }
+                for (int c = 0; c < Fragment::COLUMNS; c += WIDTH)
+                    store_vector(row + (int)(at.column(c) - at.column(0)), runs[c / WIDTH]);
+            } else {
 #pragma unroll
-                for (int i = 0; i < WIDTH; i++)
-                    if (at.column(c) + i < result.columns)
-                        row[at.column(c) + i] = run.at[i];
+                for (int c = 0; c < Fragment::COLUMNS; c++)
+                    if (int offset = at.column(c) - at.column(0); offset < inside)
+                        row[offset] = runs[c / WIDTH].at[c % WIDTH];
             }
         }
     }

@@ -63,7 +63,7 @@ struct Store {
                 named_sync(barrier, 128);
                 unsigned row = at.row(r) / 64 * 64, column = at.column(first) / 64 * 64;
                 Place box = ${swapped and "{column, row}" or "{row, column}"};
-                if (!mapped)
+                if (!LIKELY(mapped))
                     copy_out(buffer, box);
                 else if (leads())
                     tma_store(map, box.column, box.row, shared_address(buffer));

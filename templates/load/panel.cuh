@@ -1,9 +1,22 @@
-// TILE_D terms of HEIGHT rows in shared memory, laid out as they are in the matrix. The padding
-// puts the lines that a warp reads together into different banks.
-template <int HEIGHT, bool ACROSS> struct Panel {
+// TILE_D terms of HEIGHT rows in shared memory, laid out as they are in the matrix.
+template <int HEIGHT, bool ACROSS, bool IS_Y> struct Panel {
     static constexpr int WIDTH = 16 / sizeof(Element), LINES = ACROSS ? TILE_D : HEIGHT, LENGTH = ACROSS ? HEIGHT : TILE_D;
-    static constexpr int STRIDE = LENGTH + ${element.size == 8 and 4 or 8}, PART_SIZE = LINES * STRIDE, SIZE = ${parts} * PART_SIZE;
+    static constexpr int PART_SIZE = LINES * LENGTH, SIZE = ${parts} * PART_SIZE;
     static constexpr int LANES = LENGTH / WIDTH, LINES_AT_ONCE = THREADS / LANES;
+
+    // Each line has its pieces in another order, so that those a warp reads together lie in different
+    // banks. Padding would do that too, but slows the copies by taking them off 128-byte lines.
+    static __device__ __forceinline__ unsigned twist(unsigned line)
+    {
+        constexpr int PIECE = ${element.size == 8 and 4 or 8}, PIECES = LENGTH / PIECE, IN_THE_BANKS = 128 / sizeof(Element) / PIECE;
+        return (PIECES >= IN_THE_BANKS ? line % IN_THE_BANKS : line * PIECES / IN_THE_BANKS % PIECES) * PIECE;
+    }
+
+    // `line` is a multiple of ${element.size == 8 and 4 or 8}, which leaves the twist to the lane's own part.
+    static __device__ __forceinline__ unsigned at(unsigned line, unsigned column, Place lane)
+    {
+        return (line + lane.row) * LENGTH + (column ^ lane.column ^ twist(lane.row));
+    }
 
     static __device__ __forceinline__ void fetch(Element *to, Operand from, int d, unsigned top, unsigned p)
     {
@@ -17,26 +30,30 @@ template <int HEIGHT, bool ACROSS> struct Panel {
         for (int i = 0; i < LINES; i += LINES_AT_ONCE)
 #pragma unroll
             for (int part = 0; part < ${parts}; part++)
-                copy_async(to + part * PART_SIZE + (line + i) * STRIDE + column, source + i * from.pitch + part * 64, i < lines_left);
+                copy_async(to + part * PART_SIZE + (line + i) * LENGTH + (column ^ twist(line + i)),
+                           source + i * from.pitch + part * 64, i < lines_left);
     }
 
-    // One step's terms of 16 rows, as `mma` takes them for x.
+    // One step's terms of 16 rows, in quarters. `mma` takes x with the halves of the rows adjacent,
+    // and y, 8 rows at a time, with the halves of the terms adjacent.
     static __device__ __forceinline__ void read(Word (&to)[WORDS], const Element *panel, int row, int p)
     {
-        int lane = threadIdx.x % 32;
+        unsigned lane = threadIdx.x % 32;
+        auto half_of_rows = [](unsigned i) { return IS_Y ? i / (WORDS / 2) : i % 2; };
+        auto half_of_terms = [](unsigned i) { return IS_Y ? i % (WORDS / 2) : i / 2; };
 @if element.size == 8 then
 #pragma unroll
-        for (int half = 0; half < 2; half++) {
-            int r = row + half * 8 + lane / 4, term = p + lane % 4;
-            to[half] = panel[ACROSS ? term * STRIDE + r : r * STRIDE + term];
+        for (int i = 0; i < WORDS; i++) {
+            unsigned r = row + half_of_rows(i) * 8, term = p + half_of_terms(i) * 4;
+            to[i] = panel[ACROSS ? at(term, r, {lane % 4, lane / 4}) : at(r, term, {lane / 4, lane % 4})];
         }
 @else
-        load_matrices<ACROSS>(to, panel + (ACROSS ? (p + lane / 16 * 8 + lane % 8) * STRIDE + row + lane / 8 % 2 * 8
-                                                  : (row + lane % 16) * STRIDE + p + lane / 16 * 8));
+        unsigned r = half_of_rows(lane / 8) * 8, term = half_of_terms(lane / 8) * 8;
+        load_matrices<ACROSS>(to, panel + (ACROSS ? at(p, row, {term + lane % 8, r}) : at(row, p, {r + lane % 8, term})));
 @end
     }
 };
 
-using XPanel = Panel<TILE_M, X_ACROSS>;
-using YPanel = Panel<TILE_N, Y_ACROSS>;
+using XPanel = Panel<TILE_M, X_ACROSS, false>;
+using YPanel = Panel<TILE_N, Y_ACROSS, true>;
 

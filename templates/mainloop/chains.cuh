@@ -9,11 +9,11 @@ template <class Add> __device__ __forceinline__ void sum_in_chains(Fragment &sum
 #pragma unroll 1
     for (int first = 0;; first += CHAIN) {
         add(first, min(first + CHAIN, count));
-        if (first > 0)
+        if (!LIKELY(first == 0))
 #pragma unroll
             for (int i = 0; i < COUNT; i++)
                 sums.at(i / COLUMNS, i % COLUMNS) += totals[i];
-        if (first + CHAIN >= count)
+        if (LIKELY(first + CHAIN >= count))
             break;
 #pragma unroll
         for (int i = 0; i < COUNT; i++) {

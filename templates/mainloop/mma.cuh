@@ -5,7 +5,7 @@
 @include "mainloop/tiles.cuh"
 // The product on the tensor cores of any GPU from sm_80 on, a warp at a time.
 constexpr int WARP_M = ${warp_m}, WARP_N = ${warp_n};
-constexpr int STEP = ${element.size == 8 and 4 or 16}, WORDS = ${element.size == 8 and 2 or 4}; // terms an instruction; registers for 16 rows of them
+constexpr int STEP = ${step}, WORDS = ${step == 4 and 2 or 4}; // terms an instruction; registers for 16 rows of them
 using Word = ${element.size == 8 and "double" or "unsigned"};
 
 struct Fragment {
@@ -24,7 +24,7 @@ struct Fragment {
 // One step of 16 rows of x by the first or second 8 of 16 rows of y.
 __device__ __forceinline__ void add_step(Real (&sums)[4], const Word (&x)[${parts}][WORDS], const Word (&y)[${parts}][WORDS], int half)
 {
-    auto multiply = [&](Real (&to)[4], int x_part, int y_part) { mma(to, x[x_part], {y[y_part][half]${element.size == 8 and "" or ", y[y_part][2 + half]"}}); };
+    auto multiply = [&](Real (&to)[4], int x_part, int y_part) { mma(to, x[x_part], {${step == 4 and "y[y_part][half]" or "y[y_part][2 * half], y[y_part][2 * half + 1]"}}); };
 @if folds then
     float high[4] = {}${parts > 1 and ", low[4] = {}" or ""}; // tensor cores truncate as they add; these additions round
     multiply(high, 0, 0);
@@ -62,7 +62,7 @@ __device__ __forceinline__ void multiply_slab(Fragment &sums, const Element *sta
 
 __device__ __forceinline__ Fragment multiply_tile(Operand x, Operand y, int d, Place tile, Span slabs)
 {
-    extern __shared__ __align__(16) unsigned char shared[];
+    extern __shared__ __align__(128) unsigned char shared[];
     auto stage = [&](int slab) { return reinterpret_cast<Element *>(shared) + (unsigned)slab % STAGES * (XPanel::SIZE + YPanel::SIZE); };
     auto fetch = [&](int slab) {
         if (slab < slabs.count) {

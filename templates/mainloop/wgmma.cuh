@@ -107,6 +107,14 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
     extern __shared__ __align__(1024) unsigned char shared[];
     unsigned char *staging = shared + STAGES * STAGE_BYTES;
     Ring ring{shared_address(shared), shared_address(staging${staged and " + CONSUMERS * Store::BYTES" or ""})};
+    if (threadIdx.x == 32) {
+        prefetch_map(x_map);
+        prefetch_map(y_map);
+@if staged then
+        if (out_is_mapped)
+            prefetch_map(out_map);
+@end
+    }
     if (threadIdx.x < STAGES) {
         barrier_init(ring.barriers + threadIdx.x * 16, 1);
         barrier_init(ring.barriers + threadIdx.x * 16 + 8, 4 * SHARERS * CLUSTER);

@@ -1,5 +1,13 @@
 // A warp's matrix product: 16 rows of x by 8 rows of y, added to the sums.
-@if element.size == 8 then
+@if step == 8 then
+// Lane 4 g + t holds terms t and t + 4 of rows g and g + 8 of x, and of row g of y.
+__device__ __forceinline__ void mma(double (&s)[4], const double (&x)[4], const double (&y)[2])
+{
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+d"(s[0]), "+d"(s[1]), "+d"(s[2]), "+d"(s[3])
+        : "d"(x[0]), "d"(x[1]), "d"(x[2]), "d"(x[3]), "d"(y[0]), "d"(y[1]));
+}
+@elseif step == 4 then
 // Lane 4 g + t holds term t of rows g and g + 8 of x, and of row g of y.
 __device__ __forceinline__ void mma(double (&s)[4], const double (&x)[2], const double (&y)[1])
 {

@@ -4,6 +4,11 @@ struct alignas(64) TensorMap {
     unsigned long long opaque[16];
 };
 
+__device__ __forceinline__ void prefetch_map(const TensorMap &map)
+{
+    asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
+}
+
 // With BLOCKS > 1 the box lands in every block of the cluster, and is counted on each one's barrier.
 template <int BLOCKS>
 __device__ __forceinline__ void tma_load(unsigned to, const TensorMap &map, unsigned column, unsigned row,
