@@ -23,13 +23,14 @@ function filter.defaults(selection, columns)
     threads = threads,
     loads = math.min(4, power_of_two(vectors // threads)),
     blocks = math.min(16, 1024 // threads),
-    capacity = power_of_two(math.max(4 * threads, (selection.k <= 1024 and 4 or 2) * selection.k)),
+    capacity = power_of_two(math.max(128, 2 * threads, math.min(8 * selection.k, 4096), 2 * selection.k)),
+    guess = selection.k > 256 and 1 or 0,
   }
 end
 
 function filter.derive(v, selection, settings)
   local own = rows.derive(selection, settings)
-  own.blocks, own.capacity = settings.blocks, settings.capacity
+  own.blocks, own.capacity, own.guess = settings.blocks, settings.capacity, settings.guess == 1
   local bins = own.capacity < 4096 and 256 or 512
   own.shared = 16 * own.loads * own.threads + own.capacity * own.entry_bytes + 4 * bins + POOL_OVERHEAD
   own.shortest_slice = math.max(2 * own.threads * own.share, 16 * own.k)

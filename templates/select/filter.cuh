@@ -29,6 +29,35 @@ struct Tour {
     }
 };
 
+// Offers the whole slice, given its first tile.
+__device__ __forceinline__ void stream(const Slice &slice, Tile tile, Best &best, uint4 *staged)
+{
+    best.start_with(slice.loose());
+    Tour tour{slice.tiles()};
+    for (bool more = true; more;) {
+        unsigned passed = screen(tile, best.bar), first = tile.first;
+        if (passed != 0)
+#pragma unroll
+            for (int i = 0; i < LOADS; i++)
+                staged[i * THREADS] = tile.vectors[i];
+        unsigned number = tour.next();
+        more = number < tour.tiles;
+        if (more)
+            tile = slice.load(number); // on its way while this one's survivors are dealt with
+        auto entry_at = [&](int i) { return rank(((Element *)staged)[Tile::distance(i)], first + Tile::distance(i)); };
+        best.offer_sparse(passed, entry_at, [&] {
+            Tile again{{}, first, passed};
+#pragma unroll
+            for (int i = 0; i < LOADS; i++)
+                again.vectors[i] = staged[i * THREADS];
+            return screen(again, best.bar);
+        });
+    }
+}
+
+@if selection.guess then
+@  include "select/guess.cuh"
+@end
 // Gives the row its results if this block is the only one left at work on it, and else leaves a list.
 __device__ __forceinline__ void deliver(Best &best, bool last, Results results, Ranked *list)
 {
@@ -51,30 +80,16 @@ filter_slices(const Element *matrix, long long pitch, unsigned n, int k, Element
     let_next_kernel_start();
     size_t row = blockIdx.x / slices;
     Slice slice(matrix + row * pitch, n, blockIdx.x % slices, slices);
-    Tile tile = slice.load(0);
-    Best best(memory.pool, k, n - 1, Ranks::OF_NAN);
-    best.start_with(slice.loose());
-    Tour tour{slice.tiles()};
-    uint4 *staged = memory.staged + threadIdx.x;
-    for (bool more = true; more;) {
-        unsigned passed = screen(tile, best.bar), first = tile.first;
-        if (passed != 0)
-#pragma unroll
-            for (int i = 0; i < LOADS; i++)
-                staged[i * THREADS] = tile.vectors[i];
-        unsigned number = tour.next();
-        more = number < tour.tiles;
-        if (more)
-            tile = slice.load(number); // on its way while this one's survivors are dealt with
-        auto entry_at = [&](int i) { return rank(((Element *)staged)[Tile::distance(i)], first + Tile::distance(i)); };
-        best.offer_sparse(passed, entry_at, [&] {
-            Tile again{{}, first, passed};
-#pragma unroll
-            for (int i = 0; i < LOADS; i++)
-                again.vectors[i] = staged[i * THREADS];
-            return screen(again, best.bar);
-        });
+    Tile first = slice.load(0);
+    Best best(memory.pool, k, n - 1, ${selection.guess and "guess_last_key(slice, memory.pool, k)" or "Ranks::OF_NAN"});
+    stream(slice, first, best, memory.staged + threadIdx.x);
+@if selection.guess then
+    if (best.bar.key != Ranks::OF_NAN && memory.pool.count < k) { // the guess let too few in
+        __syncthreads();
+        best.restart(Ranks::OF_NAN);
+        stream(slice, slice.load(0), best, memory.staged + threadIdx.x);
     }
+@end
     deliver(best, slices == 1, {slice.row, values + row * k, indices + row * k}, lists + (size_t)blockIdx.x * k);
 }
 

@@ -60,6 +60,7 @@ struct Slice {
         vectors = (end - aligned) / WIDTH;
     }
 
+    __device__ const uint4 *body() const { return (const uint4 *)(row + aligned); }
     __device__ unsigned tiles() const { return (vectors + THREADS * LOADS - 1) / (THREADS * LOADS); }
 
     __device__ Ranked loose() const
@@ -72,7 +73,7 @@ struct Slice {
     __device__ __forceinline__ Tile load(unsigned number) const
     {
         unsigned vector = number * THREADS * LOADS + threadIdx.x;
-        const uint4 *from = (const uint4 *)(row + aligned) + vector;
+        const uint4 *from = body() + vector;
         Tile tile{{}, aligned + vector * WIDTH, ~0u >> (32 - SHARE)};
         if ((number + 1) * THREADS * LOADS <= vectors) {
 #pragma unroll
@@ -113,7 +114,10 @@ struct Results {
 
 // A test that costs one comparison an element, and passes every element that clears the bar.
 @if element.size == 2 then
-// It puts 16 bits at the top of a float, which keeps their order. Some NaNs pass for numbers that way.
+// It puts 16 bits at the top of a float, which keeps their order.
+@end
+@if element.name == "fp16" then
+// Some NaNs pass for numbers that way, which does no harm once k numbers are known to clear the bar.
 @end
 __device__ __forceinline__ unsigned screen(const Tile &tile, Ranked bar)
 {
@@ -131,9 +135,14 @@ __device__ __forceinline__ unsigned screen(const Tile &tile, Ranked bar)
         if (bar.key == Ranks::OF_NAN && !ties_lose)
             passed |= ((1u << WIDTH) - 1) << first;
 #pragma unroll
-        for (int i = first; i < first + WIDTH; i++)
-            if (number(tile.bits(i)) ${selection.smallest and "<=" or ">="} (ties_lose ? beating : tying))
+        for (int i = first; i < first + WIDTH; i++) {
+            bool clears = number(tile.bits(i)) ${selection.smallest and "<=" or ">="} (ties_lose ? beating : tying);
+@if element.name == "fp16" and selection.guess then
+            clears &= fabs(number(tile.bits(i))) <= number(Ranks::INFINITY_BITS); // of a guess, that is not known
+@end
+            if (clears)
                 passed |= 1u << i;
+        }
     }
     return passed & tile.present;
 }

@@ -25,8 +25,15 @@ template <class Key, int THREADS, int CAPACITY> struct Selector {
 
     // No entry will have a greater key or index than these. Close bounds save rounds.
     __device__ Selector(Pool &pool, int k, unsigned last_index, Key last_key = ~Key(0) - 1)
-        : pool(pool), k(k), last_index(last_index), bar(Entry<Key>::of(last_key, last_index))
+        : pool(pool), k(k), last_index(last_index)
     {
+        restart(last_key);
+    }
+
+    // Empties the pool.
+    __device__ void restart(Key last_key)
+    {
+        bar = Entry<Key>::of(last_key, last_index);
         for (int bin = threadIdx.x; bin < Range::BINS; bin += THREADS)
             pool.bins[bin] = 0;
         if (threadIdx.x == 0)

@@ -57,6 +57,14 @@ class TopkTest(KernelTest):
         yield job("filter", FP32, 30, checks, "--config", config)
 
     @jobs
+    def test_a_guessed_bar_is_exact_even_where_the_sample_misleads(self):
+        config = "threads=64,loads=1,blocks=8,capacity=256,guess=1"
+        kinds = (*KINDS, *[topk.periodic] * 8)  # enough rows that none is split
+        for dtype in (FP16, FP32):
+            checks = [Exact(kinds, 8192, 100), Exact(KINDS, 9001, 33), *small_shapes(100)]
+            yield job("filter", dtype, 100, checks, "--config", config)
+
+    @jobs
     def test_large_k(self):
         kinds = (topk.normal, topk.rising, topk.few_values)
         yield job("filter", BF16, 1024, [Exact(kinds, 20_001, k) for k in (129, 513, 1000, 1024)])

@@ -56,6 +56,16 @@ def mostly_nan(random: Random, dtype: Precision, n: int) -> bytes:
     return dtype.encode(random.choices(choices, (n, n, 2, 2, 2, 2, 2), k=n))
 
 
+def periodic(random: Random, dtype: Precision, n: int) -> bytes:
+    """Large in the first 64 bytes of each sixteenth, where a sample looks; NaN here and there."""
+
+    def number(i: int) -> float:
+        sampled = i % (n // 16) * dtype.size < 64
+        return random.uniform(5, 6) if sampled else random.choice((math.nan, random.random()))
+
+    return dtype.encode([number(i) for i in range(n)])
+
+
 KINDS = (normal, rising, falling, constant, few_values, last_bits, any_bits, zeros, mostly_nan)
 
 
