@@ -12,7 +12,8 @@ local function derive(v, epilogue)
   local double = v.element.size == 8
   v.warp_n = v.tile_m * v.tile_n * 32 // (v.threads * v.warp_m)
   v.shared = v.stages * (v.tile_m + v.tile_n) * v.tile_d * v.element.size * v.parts
-  v.registers = v.warp_m * v.warp_n // (double and 16 or 32) + (v.warp_m + 16) // 2 * v.parts + 40
+  local step_bytes = (v.warp_m + v.warp_n) * v.step * v.element.size * v.parts -- two steps are held at once
+  v.registers = (v.warp_m * v.warp_n * v.problem.real.size + 2 * step_bytes) // 128 + 30
   v.blocks = math.max(1, math.min(65536 // (v.threads * v.registers), v.target.shared_limit // (v.shared + 1024), 4))
   mainloops.finish_values(v, not double and 16 or nil)
 end
@@ -30,18 +31,17 @@ local constraints = {
   { name = "a slab's rows are 64 to 256 bytes",
     holds = function(v) return v.tile_d * v.element.size >= 64 and v.tile_d * v.element.size <= 256 end },
   { name = "a warp's sums fit in its registers",
-    holds = function(v) return v.registers <= math.min(248, 65536 // v.threads) end },
+    holds = function(v) return v.registers <= math.min(255, 65536 // v.threads) end },
   mainloops.FITS_SHARED,
   mainloops.SPLITS_PAY,
 }
 
 ---@param problem Problem
----@param target Target
 ---@return table[]
-local function defaults(problem, target)
+local function defaults(problem)
   local large = { tile_m = 128, tile_n = 128, tile_d = 64, threads = 128, stages = 3, warp_m = 64, step = 16, order = 8 }
   if problem.precision == "fp64" then
-    large = words.merge(large, { tile_n = 64, tile_d = 16, warp_m = 32, step = target.capability >= 90 and 8 or 4 })
+    large = words.merge(large, { tile_n = 64, tile_d = 16, step = 4 })
   elseif problem.precision == "fp32" then
     large = words.merge(large, { tile_d = 32, threads = 256, warp_m = 32 })
   end

@@ -18,20 +18,37 @@ template <int HEIGHT, bool ACROSS, bool IS_Y> struct Panel {
         return (line + lane.row) * LENGTH + (column ^ lane.column ^ twist(lane.row));
     }
 
-    static __device__ __forceinline__ void fetch(Element *to, Operand from, int d, unsigned top, unsigned p)
+    const Element *next; // this thread's first element of the next slab
+    long long pitch;
+    int rows_left; // from there on
+    int p, end;    // that element's term, and the term that the sums stop at
+
+    static __device__ unsigned line() { return threadIdx.x / LANES; }
+    static __device__ unsigned column() { return threadIdx.x % LANES * WIDTH; }
+
+    __device__ __forceinline__ Panel(Operand from, unsigned top, int first, int end)
+        : pitch(from.pitch), p(first + (ACROSS ? line() : column())), end(end)
     {
-        unsigned line = threadIdx.x / LANES, column = threadIdx.x % LANES * WIDTH;
-        unsigned first_line = (ACROSS ? p : top) + line, first_column = (ACROSS ? top : p) + column;
-        int lines_left = first_column < (ACROSS ? from.rows : d) ? (int)((ACROSS ? d : from.rows) - first_line) : 0;
-        const Element *source = from.data + first_line * from.pitch + ${parts > 1 and "split_column(first_column)" or "first_column"};
-        if (LINES < LINES_AT_ONCE && line >= LINES)
-            return;
+        unsigned row = top + (ACROSS ? column() : line());
+        rows_left = (int)(from.rows - row);
+        next = from.data + (ACROSS ? p * pitch + spread(row) : row * pitch + spread(p));
+    }
+
+    static __device__ size_t spread(unsigned column) { return ${parts > 1 and "split_column(column)" or "column"}; }
+
+    // Starts copying the next slab. Past the end, that is zeros.
+    __device__ __forceinline__ void fetch(Element *to)
+    {
+        int lines_left = ACROSS ? (rows_left > 0 ? end - p : 0) : (p < end ? rows_left : 0);
+        if (LINES >= LINES_AT_ONCE || line() < LINES)
 #pragma unroll
-        for (int i = 0; i < LINES; i += LINES_AT_ONCE)
+            for (int i = 0; i < LINES; i += LINES_AT_ONCE)
 #pragma unroll
-            for (int part = 0; part < ${parts}; part++)
-                copy_async(to + part * PART_SIZE + (line + i) * LENGTH + (column ^ twist(line + i)),
-                           source + i * from.pitch + part * 64, i < lines_left);
+                for (int part = 0; part < ${parts}; part++)
+                    copy_async(to + part * PART_SIZE + (line() + i) * LENGTH + (column() ^ twist(line() + i)),
+                               next + i * pitch + part * 64, i < lines_left);
+        next += ACROSS ? TILE_D * pitch : ${parts > 1 and "spread(p + TILE_D) - spread(p)" or "TILE_D"};
+        p += TILE_D;
     }
 
     // One step's terms of 16 rows, in quarters. `mma` takes x with the halves of the rows adjacent,

@@ -40,51 +40,76 @@ __device__ __forceinline__ void add_step(Real (&sums)[4], const Word (&x)[${part
 @end
 }
 
-__device__ __forceinline__ void multiply_slab(Fragment &sums, const Element *stage, Place warp)
-{
+// A warp's rows of x and y, for one step.
+struct Step {
+    Word x[WARP_M / 16][${parts}][WORDS], y[WARP_N / 16][${parts}][WORDS];
+
+    __device__ __forceinline__ Step(const Element *stage, Place warp, int p)
+    {
 #pragma unroll
-    for (int p = 0; p < TILE_D; p += STEP) {
-        Word x[WARP_M / 16][${parts}][WORDS], y[${parts}][WORDS];
+        for (int part = 0; part < ${parts}; part++) {
 #pragma unroll
-        for (int i = 0; i < WARP_M / 16 * ${parts}; i++)
-            XPanel::read(x[i / ${parts}][i % ${parts}], stage + i % ${parts} * XPanel::PART_SIZE, warp.row + i / ${parts} * 16, p);
+            for (int i = 0; i < WARP_M / 16; i++)
+                XPanel::read(x[i][part], stage + part * XPanel::PART_SIZE, warp.row + i * 16, p);
 #pragma unroll
-        for (int j = 0; j < WARP_N / 16; j++) {
-#pragma unroll
-            for (int part = 0; part < ${parts}; part++)
-                YPanel::read(y[part], stage + XPanel::SIZE + part * YPanel::PART_SIZE, warp.column + j * 16, p);
-#pragma unroll
-            for (int i = 0; i < WARP_M / 8; i++)
-                add_step(sums.sums[i / 2][2 * j + i % 2], x[i / 2], y, i % 2);
+            for (int j = 0; j < WARP_N / 16; j++)
+                YPanel::read(y[j][part], stage + XPanel::SIZE + part * YPanel::PART_SIZE, warp.column + j * 16, p);
         }
     }
-}
 
+    __device__ __forceinline__ void add_to(Fragment &sums) const
+    {
+#pragma unroll
+        for (int i = 0; i < WARP_M / 16; i++)
+#pragma unroll
+            for (int j = 0; j < WARP_N / 8; j++)
+                add_step(sums.sums[i][j], x[i], y[j / 2], j % 2);
+    }
+};
+
+// Reading runs a step ahead of multiplying, so that the tensor cores have work across the barrier.
 __device__ __forceinline__ Fragment multiply_tile(Operand x, Operand y, int d, Place tile, Span slabs)
 {
     extern __shared__ __align__(128) unsigned char shared[];
-    auto stage = [&](int slab) { return reinterpret_cast<Element *>(shared) + (unsigned)slab % STAGES * (XPanel::SIZE + YPanel::SIZE); };
-    auto fetch = [&](int slab) {
-        if (slab < slabs.count) {
-            XPanel::fetch(stage(slab), x, d, tile.row, (slabs.first + slab) * TILE_D);
-            YPanel::fetch(stage(slab) + XPanel::SIZE, y, d, tile.column, (slabs.first + slab) * TILE_D);
-        }
-        copy_commit(); // even if empty, so that the count of those pending stays the same
+    int end = min(d, (slabs.first + slabs.count) * TILE_D);
+    XPanel x_panel(x, tile.row, slabs.first * TILE_D, end);
+    YPanel y_panel(y, tile.column, slabs.first * TILE_D, end);
+    auto stage = [&](int index) { return reinterpret_cast<Element *>(shared) + index * (XPanel::SIZE + YPanel::SIZE); };
+    auto fetch = [&](int index) {
+        x_panel.fetch(stage(index));
+        y_panel.fetch(stage(index) + XPanel::SIZE);
+        copy_commit();
     };
+#pragma unroll
+    for (int index = 0; index < STAGES; index++)
+        fetch(index);
+    copy_wait<STAGES - 1>();
+    __syncthreads();
+
     Place warp{threadIdx.x / 32 / (TILE_N / WARP_N) * WARP_M, threadIdx.x / 32 % (TILE_N / WARP_N) * WARP_N};
     Fragment sums{{tile.row + warp.row + threadIdx.x % 32 / 4, tile.column + warp.column + threadIdx.x % 4 * 2}, {}};
-#pragma unroll
-    for (int slab = 0; slab < STAGES - 1; slab++)
-        fetch(slab);
+    Step now(stage(0), warp, 0);
+    int index = 0;
     sum_in_chains(sums, slabs.count, [&](int first, int stop) {
 #pragma unroll 1
         for (int slab = first; slab < stop; slab++) {
+#pragma unroll
+            for (int p = STEP; p < TILE_D; p += STEP) {
+                Step next(stage(index), warp, p);
+                now.add_to(sums);
+                now = next;
+            }
             copy_wait<STAGES - 2>();
-            __syncthreads(); // this slab has arrived, and the last one's stage is free
-            fetch(slab + STAGES - 1);
-            multiply_slab(sums, stage(slab), warp);
+            __syncthreads(); // the next slab has arrived, and this one's stage is free
+            int freed = index;
+            index = index + 1 == STAGES ? 0 : index + 1;
+            Step next(stage(index), warp, 0);
+            fetch(freed);
+            now.add_to(sums);
+            now = next;
         }
     });
+    copy_wait<0>();
     return sums;
 }
 
