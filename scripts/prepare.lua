@@ -55,10 +55,17 @@ local function repack(run, v, flags)
       return (text:gsub("%u+", { S = side, M = v[side], LINES = lines, LENGTH = length, STEP = v[side .. "_step"],
         ROWS = side == "x" and v.rows or v.columns, WIDTH = v.load_width, PIECE = PIECE_BYTES // v.problem.input.size }))
     end
-    run:reserve(filled("S_packed"), filled("LINES * round_up(LENGTH, 64) * ") .. v.parts * v.element.size)
+    local line_bytes = filled("round_up(LENGTH, 64) * ") .. v.parts * v.element.size
+    run:reserve(filled("S_packed"), filled(v.pads and "round_up(LINES, 8) * " or "LINES * ") .. line_bytes)
     if v.scaled then run:reserve(filled("S_scales"), filled("ROWS * 4")) end
     run:let(filled("S_in_place"),
-      v.scaled and 0 or filled("M % 16 == 0 && STEP % WIDTH == 0" .. (v.clips and "" or " && LENGTH % WIDTH == 0")))
+      v.scaled and 0 or filled("M % 16 == 0 && STEP % WIDTH == 0" .. (v.clips and "" or " && LENGTH % WIDTH == 0")
+        .. (v.pads and " && LINES % WIDTH == 0" or "")))
+    if v.pads then
+      run:when(filled("!S_in_place && LINES % WIDTH != 0"), function()
+        run:clear(filled("S_packed + LINES * ") .. line_bytes, filled("(WIDTH - LINES % WIDTH) * ") .. line_bytes)
+      end)
+    end
     run:let(filled("S_data"), filled("S_in_place ? M : S_packed"))
     run:let(filled("S_pitch"), filled("S_in_place ? STEP : round_up(LENGTH, 64) * $parts"))
     run:let(filled("S_pieces"), filled("S_in_place ? 0 : ceil_div(LINES, " .. PIECE_LINES .. ") * ceil_div(LENGTH, PIECE)"))

@@ -12,19 +12,22 @@ local function recipe(epilogue, padded, crops)
     method = (padded and "pad + " or "") .. "cuBLAS" .. (crops and " + crop" or ""),
     derive = function(v)
       v.epilogue, v.resident = epilogue, "none"
-      operands.derive(v, { aligned = padded, clips = true })
+      operands.derive(v, { aligned = padded })
+      v.pads = padded -- its fast kernels want the sizes aligned too, so lines of zeros are added
     end,
     plan = function(run, v)
       local problem = v.problem
       if crops then
         run:size("wide_pitch", "round_up($columns, 64)")
-        run:reserve("wide", "$rows * wide_pitch * " .. problem.output.size)
+        run:reserve("wide", "round_up($rows, 8) * wide_pitch * " .. problem.output.size)
       end
+      local function size(name, rounded) return rounded and ("round_up(%s, $load_width)"):format(name) or name end
       prepare(run, v, { 1, 1 })
       local x, x_pitch = operands.source(v, "x")
       local y, y_pitch = operands.source(v, "y")
       run:gemm({ problem.precision, problem.output.name, problem.math == "tf32" and "tf32" or "ieee",
-        (v.x_across and "t" or "n") .. (v.y_across and "n" or "t"), v.rows, v.columns, "d", x, x_pitch, y, y_pitch,
+        (v.x_across and "t" or "n") .. (v.y_across and "n" or "t"), size(v.rows, crops), size(v.columns, crops),
+        size("d", padded), x, x_pitch, y, y_pitch,
         crops and "wide" or "c", crops and "wide_pitch" or "ldc", "alpha", crops and 0 or "beta" })
       if not crops then return end
       run:launch({ kernel = "crop", grid = v.rows, threads = 256,

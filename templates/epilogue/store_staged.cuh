@@ -11,10 +11,10 @@ struct Store {
     const TensorMap &map;
     bool mapped;
     unsigned char *buffers;
-    int barrier; // the warpgroup's own
+    int warpgroup;
     int next = 0;
 
-    static __device__ bool leads() { return threadIdx.x % 128 == 0; }
+    __device__ __forceinline__ bool leads() const { return elected_in(4 * warpgroup); }
     static __device__ unsigned swizzled(unsigned row, unsigned piece) { return row * 128 + (piece ^ row % 8) * 16; }
 
     // Where this lane's row of the four matrices for columns 16 j to 16 j + 15 goes.
@@ -60,7 +60,7 @@ struct Store {
                 tma_fence();
                 if (leads()) // so that one barrier says both that this buffer is full and that the next is free
                     tma_store_wait<BUFFERS - 2>();
-                named_sync(barrier, 128);
+                named_sync(4 + warpgroup, 128); // the first four names are taken
                 unsigned row = at.row(r) / 64 * 64, column = at.column(first) / 64 * 64;
                 Place box = ${swapped and "{column, row}" or "{row, column}"};
                 if (!LIKELY(mapped))

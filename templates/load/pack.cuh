@@ -69,7 +69,7 @@ __device__ __forceinline__ void pack_row(const Packing &job, unsigned row)
         job.norms[row] = row < job.rows ? usable_norm((Real)norm) : PADDING_NORM;
 @end
 @if scaled then
-    float scale = range.of_lanes(PACK_LANES).scale();
+    float scale = range.of_lanes(PACK_LANES).scale(D);
     if (threadIdx.x % PACK_LANES == 0 && row < job.rows) {
         job.scales[row] = scale;
 @  if pack.norms then

@@ -88,7 +88,7 @@ struct Repacking {
 #pragma unroll
         for (int i = 0; i < (ACROSS ? REPACK_WIDTH : WARP_LINES); i++) {
             unsigned row = ACROSS ? column() + i : line(i), rows = ACROSS ? length : lines;
-            own[i] = row < rows ? ranges[row].scale() : 0;
+            own[i] = row < rows ? ranges[row].scale(ACROSS ? lines : length) : 0;
             if (row < rows && (ACROSS ? line(0) : column()) == 0)
                 scales[row] = own[i];
         }

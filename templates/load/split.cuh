@@ -28,13 +28,20 @@ struct Range {
         return all;
     }
 
-    // What the row is divided by, limited so that the product of two scales is a normal number. It
-    // is 0 if some element would not be a normal fp16: such rows are left out, and mended later.
-    __device__ __forceinline__ float scale() const
+    // What a row of d elements is divided by, limited so that the product of two scales is a normal
+    // number. It is 0 if the row would lose too much: such rows are left out, and mended later.
+    __device__ __forceinline__ float scale(int d) const
     {
         float unit = __uint_as_float(min(max((int)(largest >> 23) - 14, 127 - 63), 127 + 63) << 23);
-        bool fits = __uint_as_float(largest) < unit * 0x1p15f && __uint_as_float(0u - negated_least) >= unit * 0x1p-14f;
-        return fits || largest == 0 ? unit : 0;
+@if epilogue.needs_norms then
+        bool precise = __uint_as_float(largest) >= unit; // a distance's error is relative to whole rows
+@elseif parts > 1 then
+        // The parts resolve 2^-36, which must stay under a quarter of the tolerance on any element.
+        bool precise = __uint_as_float(0u - negated_least) * fmaxf(4e-6f, 1.2e-7f * sqrtf(d)) >= unit * 0x1p-34f;
+@else
+        bool precise = __uint_as_float(0u - negated_least) >= unit * 0x1p-14f; // all are normal in fp16
+@end
+        return (precise && __uint_as_float(largest) < unit * 0x1p15f) || largest == 0 ? unit : 0;
     }
 };
 

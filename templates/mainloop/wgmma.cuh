@@ -107,7 +107,7 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
     extern __shared__ __align__(1024) unsigned char shared[];
     unsigned char *staging = shared + STAGES * STAGE_BYTES;
     Ring ring{shared_address(shared), shared_address(staging${staged and " + CONSUMERS * Store::BYTES" or ""})};
-    if (threadIdx.x == 32) {
+    if (elected_in(1)) {
         prefetch_map(x_map);
         prefetch_map(y_map);
 @if staged then
@@ -115,9 +115,13 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
             prefetch_map(out_map);
 @end
     }
-    if (threadIdx.x < STAGES) {
-        barrier_init(ring.barriers + threadIdx.x * 16, 1);
-        barrier_init(ring.barriers + threadIdx.x * 16 + 8, 4 * SHARERS * CLUSTER);
+    if (elected_in(0)) {
+#pragma unroll
+        for (int stage = 0; stage < STAGES; stage++) {
+            barrier_init(ring.barriers + stage * 16, 1);
+            barrier_init(ring.barriers + stage * 16 + 8, 4 * SHARERS * CLUSTER);
+        }
+        barrier_publish();
     }
     cluster_sync();
 
@@ -130,14 +134,14 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
 @if consumers > 1 then
         give_registers();
 @end
-        if (threadIdx.x % 128 == 0) {
+        if (elected_in(4 * CONSUMERS)) {
             wait_for_last_kernel();
             let_next_kernel_start();
             produce(ring, jobs, x_map, y_map);
         }
 @if cluster > 1 then
         __syncwarp();
-        cluster_leave();
+        cluster_sync(); // a block must outlast the arrivals that others send it
 @end
     } else {
 @if consumers > 1 then
@@ -146,14 +150,14 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
         Consumer consumer{ring, warpgroup};
         Epilogue epilogue{{rows, columns} EPILOGUE_ARGUMENTS};
 @if staged then
-        Store store{out, out_pitch, {rows, columns}, out_map, out_is_mapped != 0, staging + warpgroup * Store::BYTES, 4 + warpgroup};
+        Store store{out, out_pitch, {rows, columns}, out_map, out_is_mapped != 0, staging + warpgroup * Store::BYTES, warpgroup};
 @elseif stores then
         Store store{out, out_pitch, {rows, columns}};
 @end
         consume(consumer, jobs, x, epilogue${stores and ", store" or ""}${scaled and ", {x_scales, y_scales}" or ""});
 @if cluster > 1 then
         __syncwarp();
-        cluster_leave();
+        cluster_sync();
 @end
     }
 }

@@ -9,7 +9,19 @@ __device__ __forceinline__ unsigned shared_address(const void *pointer)
 __device__ __forceinline__ void barrier_init(unsigned barrier, int arrivals)
 {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
-    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+__device__ __forceinline__ void barrier_publish() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
+
+// True in one thread of the given warp, always the same. Unlike a test of threadIdx, it lets the
+// compiler know that a single thread goes on, and use the uniform registers that TMA needs.
+__device__ __forceinline__ bool elected_in(unsigned warp)
+{
+    if (__shfl_sync(~0u, threadIdx.x / 32, 0) != warp)
+        return false;
+    unsigned chosen;
+    asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "=r"(chosen));
+    return chosen;
 }
 
 __device__ __forceinline__ void barrier_wait(unsigned barrier, unsigned parity)
@@ -36,23 +48,16 @@ __device__ __forceinline__ void barrier_arrive(unsigned barrier)
 @end
 }
 
+// It orders no memory but the barriers that were published.
 __device__ __forceinline__ void cluster_sync()
 {
 @if cluster > 1 then
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 @else
     asm volatile("barrier.sync 0;" ::: "memory");
 @end
 }
 
-@if cluster > 1 then
-// A block must outlast the arrivals that the others send it. No memory need be ordered for that.
-__device__ __forceinline__ void cluster_leave()
-{
-    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
-}
-
-@end
 // The hardware's numbered barriers, for a few warps.
 __device__ __forceinline__ void named_sync(int name, int threads)
 {
