@@ -43,7 +43,9 @@ local function compile(source)
   end
   for line in (text:sub(-1) == "\n" and text or text .. "\n"):gmatch("([^\n]*)\n") do
     local lua = line:match("^%s*@(.*)")
-    if lua or line:find("${", 1, true) then
+    if line:find("\0", 1, true) then
+      error(("%s:%d: this line has a zero byte: save the file as UTF-8"):format(source.file, #code + 1), 0)
+    elseif lua or line:find("${", 1, true) then
       if not lua and line:gsub("%$%b{}", ""):find("${", 1, true) then
         error(("%s:%d: this ${ has no } on its line"):format(source.file, #code + 1), 0)
       end

@@ -4,6 +4,7 @@ local dtypes = require("dtypes")
 local fields = require("fields")
 local names = require("export.names")
 local problems = require("problem")
+local target_of = require("targets")
 local words = require("words")
 
 local MOST_BUFFERS, MOST_SCALARS = 8, 8 -- within tuner/core/trial.h's
@@ -109,7 +110,7 @@ function signature.checked(op)
   end
   checked.unit = op.unit and function(problem)
     local unit, factor = op.unit(problem)
-    fields.here(op.unit):choose("unit", unit, { "tensor16", "fp32", "fp64" })
+    fields.here(op.unit):choose("unit", unit, words.keys(target_of(90).rates))
     return unit, tonumber(factor)
   end
   return checked
