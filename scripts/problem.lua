@@ -99,7 +99,8 @@ end
 ---@param settings table<string, string>
 ---@return Problem
 function problems.of(op, settings)
-  local problem = { op = op, name = op.name, options = {} } ---@type table
+  local problem = {} ---@type table<string, any>
+  problem.op, problem.name, problem.options = op, op.name, {}
   read_types(problem, settings)
   local shape = settings.shape and read_shape(settings.shape, op.shape) or op.default_shape
   for index, name in ipairs(op.shape) do

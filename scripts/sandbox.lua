@@ -76,8 +76,8 @@ sandbox.globals = {
   utf8 = words.frozen(utf8),
 }
 
----Makes `text:find(...)` in a user's script mean what `string.find(text, ...)` does there.
-local function guard_string_methods()
+-- Makes `text:find(...)` in a user's script mean what `string.find(text, ...)` does there.
+if host.has_users_code then
   getmetatable("").__index = function(_, name)
     local _, level = host.user_line()
     return (level == 2 and safe_string or string)[name]
@@ -91,7 +91,6 @@ end
 ---@return any
 function sandbox.run(path, text, extra)
   if text:byte() == 27 then words.refuse("%s:1: this is bytecode: give the Lua source", path) end
-  guard_string_methods()
   local globals = setmetatable(words.merge(sandbox.globals, extra), {
     __index = function(_, name)
       error(("'%s' has no value here (a script has no io, os, require or load)"):format(name), 2)

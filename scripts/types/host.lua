@@ -3,6 +3,7 @@
 
 ---@class Host
 ---@field version string
+---@field has_users_code boolean there is an --op-file or --templates
 ---@field op_path string? the --op-file, if there is one
 ---@field op_text string? its content
 ---@field template fun(name: string): string?, boolean? a template's text, and whether it is the op file's

@@ -11,6 +11,13 @@ local signature = require("user.signature")
 local sources = require("sources")
 local words = require("words")
 
+---@param text string a template
+---@return string # with its Lua's divisions respelt, which a digest would take for comments
+local function respelt(text)
+  local function divisions(lua) return (lua:gsub("//", "/ /")) end
+  return (("\n" .. text):gsub("\n[ \t]*@[^\n]*", divisions):gsub("%$%b{}", divisions))
+end
+
 ---@param name string
 ---@param seen table<string, boolean>
 ---@return string # a template of the user's, followed by those of the user's that it includes
@@ -18,7 +25,7 @@ local function with_includes(name, seen)
   local source = not seen[name] and sources.find(name)
   seen[name] = true
   if not source or not source.is_own then return "" end
-  local texts = { source.text }
+  local texts = { respelt(source.text) }
   for included in source.text:gmatch("@[ \t]*include[ \t(]*[\"']([^\"'\n.][^\"'\n]*)") do
     texts[#texts + 1] = with_includes(included, seen)
   end

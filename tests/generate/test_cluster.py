@@ -22,7 +22,8 @@ for word; do
 done
 cp "$1" spooled
 for task in $(seq "$tasks"); do
-    [[ $task == "${CANCELLED-}" ]] || SLURM_ARRAY_TASK_ID=$task ./spooled "${@:2}" &>"${log/\\%a/$task}"
+    [[ $task == "${CANCELLED-}" ]] ||
+        SLURM_ARRAY_TASK_ID=$task ./spooled "${@:2}" &>"${log/\\%a/$task}"
 done
 echo "$((40 + $(wc -l <submitted)));cluster"
 """

@@ -95,6 +95,13 @@ class StoredTest(UserTest):
         self.assertEqual(choice("]), 0, 1}", "]), 1e-6, 1}"), (False, False))
         self.assertEqual(choice('rows = "1"', 'rows = "2"'), (False, False))
 
+    def test_a_division_in_a_reference_is_not_taken_for_a_comment(self):
+        problems = set()
+        for divisor in (2, 3):
+            self.write("copy.lua", edited(("]), 0, 1}", f"]), ${{6 // {divisor}}}, 1}}")))
+            problems.add(self.rows("show", "--op-file", "copy.lua")[0]["problem"])
+        self.assertEqual(len(problems), 2)
+
     def test_two_ops_of_one_name_keep_their_own_winners(self):
         self.write("other.lua", edited(("-x[i]", "2 * x[i]"), ("{-read", "{2 * read")))
         self.autotune("export", "--op-file", "other.lua", "--exact", status=1)

@@ -32,6 +32,12 @@ class SandboxTest(OpFileTest):
         for call in ("string.dump(type)", "('').dump(type)", "math.random()"):
             self.assert_stopped(f"local got = {call}", "attempt to call a nil value")
 
+    def test_templates_are_confined_without_an_op_file_too(self):
+        for code, message in (("io", "has no value"), ("('').dump(type)", "a nil value")):
+            self.write("overlay/mainloop/fma.cuh", f"\n@local got = {code}\n")
+            said = self.refusal("show", "--op", "dot", "--family", "fma", "--templates", "overlay")
+            self.assertRegex(said, f"^mainloop/fma.cuh:2: .*{message}")
+
     def test_bytecode_is_refused(self):
         (self.home / "op.lua").write_bytes(b"\x1bLuaT\x00\x19\x93\r\n\x1a\n")
         self.assertRegex(self.refusal("show", "--op-file", "op.lua"), "^op.lua:1: .*bytecode")

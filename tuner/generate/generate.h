@@ -26,7 +26,7 @@ autotune_status generate_problem(generator *self, const autotune_setting *reques
                                  autotune_error *error);
 
 /* The problem whose canonical text this is. */
-autotune_status generate_problem_from_text(generator *self, const char *text, problem *result,
+autotune_status generate_problem_from_text(generator *self, const char *canonical, problem *result,
                                            autotune_error *error);
 
 /* The problem settings that were given, and no defaults, as canonical flags with a newline after

@@ -168,6 +168,8 @@ void services_push(lua_State *lua, const char *overlay, const char *op_file)
     luaL_setfuncs(lua, functions, 2);
     lua_pushliteral(lua, AUTOTUNE_VERSION);
     lua_setfield(lua, -2, "version");
+    lua_pushboolean(lua, overlay || op_file);
+    lua_setfield(lua, -2, "has_users_code");
     if (op_file) {
         lua_pushstring(lua, op_file);
         lua_setfield(lua, -2, "op_path");

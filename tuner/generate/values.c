@@ -13,8 +13,10 @@ typedef void reader(lua_State *lua, void *result);
 static void *zeroed(lua_State *lua, size_t count, size_t size)
 {
     void *block = calloc(count ? count : 1, size);
-    if (!block)
+    if (!block) {
         luaL_error(lua, "out of host memory");
+        __builtin_unreachable(); /* which Lua's header does not say */
+    }
     return block;
 }
 
