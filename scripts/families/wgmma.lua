@@ -102,7 +102,7 @@ local function defaults(problem)
   local streaming = { tile_m = 128, tile_n = 256, tile_d = 64, threads = 384, stages = 4, cluster = 2, order = 8,
     resident = "none", schedule = "together", waves = 1, buffers = 2, evict = "normal" }
   local resident = words.merge(streaming, { tile_n = 128, stages = 10, resident = problem.n >= problem.m and "b" or "a",
-    schedule = "staggered", waves = 4, buffers = 4 })
+    schedule = "staggered", waves = 4, buffers = 4, evict = "first" })
   local alternate = words.merge(streaming, { tile_n = 128, stages = 6, schedule = "alternate" })
   local split = words.merge(streaming, { tile_n = 128, stages = 3 })
   if problem.m * problem.n <= 1 << 20 then -- too few large tiles to fill the GPU

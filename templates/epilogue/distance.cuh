@@ -29,7 +29,7 @@ struct Epilogue {
 @end
 #pragma unroll
         for (int c = 0; c < Fragment::COLUMNS; c += Fragment::ADJACENT)
-            column_norms[c / Fragment::ADJACENT] = load_vector<Fragment::ADJACENT>(y_norms + at.column(c));
+            column_norms[c / Fragment::ADJACENT] = load_vector<Fragment::ADJACENT>(y_norms + at.column(0) + (int)(at.column(c) - at.column(0)));
     }
 
     __device__ __forceinline__ void doubt(const Fragment &at, int r) { flag_patches(doubts, result, at.row(r), at.column(0)); }

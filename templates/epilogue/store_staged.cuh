@@ -4,6 +4,7 @@
 // threads copy the boxes out themselves.
 struct Store {
     static constexpr int BUFFERS = ${buffers}, BUFFER_BYTES = 64 * 128, BYTES = BUFFERS * BUFFER_BYTES;
+    static constexpr int BOXES = BANDS * TILE_N / 64, BATCH = BOXES % 2 ? 1 : BUFFERS / 2; // boxes to a barrier
 
     Output *out;
     long long pitch;
@@ -39,35 +40,53 @@ struct Store {
                     reinterpret_cast<const Output *>(buffer + swizzled(row, column / 8))[column % 8];
     }
 
+    // Box `box` of a fragment holds rows r and r + 1 of each thread, from column c on.
+    static __device__ int first_row(int box) { return box / (TILE_N / 64) * 2; }
+    static __device__ int first_column(int box) { return box % (TILE_N / 64) * 16; }
+
+    template <class Value> __device__ __forceinline__ void stage(unsigned char *buffer, int box, Value &value)
+    {
+#pragma unroll
+        for (int j = 0; j < 4; j++) {
+            unsigned pairs[4];
+#pragma unroll
+            for (int i = 0; i < 4; i++) {
+                int r = first_row(box) + i % 2, c = first_column(box) + j * 4 + i / 2 * 2;
+                pairs[i] = narrow_pair(value(r, c), value(r, c + 1));
+            }
+            store_matrices(shared_address(buffer) + slot(j), pairs);
+        }
+    }
+
+    static __device__ __forceinline__ Place corner(const Fragment &at, int box)
+    {
+        unsigned row = at.row(first_row(box)) / 64 * 64, column = at.column(first_column(box)) / 64 * 64;
+        return ${swapped and "{column, row}" or "{row, column}"};
+    }
+
     template <class Value> __device__ __forceinline__ void write(const Fragment &at, Value value)
     {
 #pragma unroll
-        for (int r = 0; r < Fragment::ROWS; r += 2)
+        for (int first = 0; first < BOXES; first += BATCH) {
+            unsigned char *batch = buffers + next * BUFFER_BYTES;
+            next = next + BATCH == BUFFERS ? 0 : next + BATCH;
 #pragma unroll
-            for (int first = 0; first < Fragment::COLUMNS; first += 16) {
-                unsigned char *buffer = buffers + next * BUFFER_BYTES;
-                next = next + 1 == BUFFERS ? 0 : next + 1;
+            for (int i = 0; i < BATCH; i++)
+                stage(batch + i * BUFFER_BYTES, first + i, value);
+            tma_fence();
+            if (leads()) // so that one barrier says both that these buffers are full and that the next are free
+                tma_store_wait<BUFFERS - 2 * BATCH>();
+            named_sync(4 + warpgroup, 128); // the first four names are taken
+            if (!LIKELY(mapped)) {
+#pragma unroll 1
+                for (int i = 0; i < BATCH; i++)
+                    copy_out(batch + i * BUFFER_BYTES, corner(at, first + i));
+            } else if (leads()) {
 #pragma unroll
-                for (int j = 0; j < 4; j++) {
-                    unsigned pairs[4];
-#pragma unroll
-                    for (int i = 0; i < 4; i++) {
-                        int c = first + j * 4 + i / 2 * 2;
-                        pairs[i] = narrow_pair(value(r + i % 2, c), value(r + i % 2, c + 1));
-                    }
-                    store_matrices(shared_address(buffer) + slot(j), pairs);
-                }
-                tma_fence();
-                if (leads()) // so that one barrier says both that this buffer is full and that the next is free
-                    tma_store_wait<BUFFERS - 2>();
-                named_sync(4 + warpgroup, 128); // the first four names are taken
-                unsigned row = at.row(r) / 64 * 64, column = at.column(first) / 64 * 64;
-                Place box = ${swapped and "{column, row}" or "{row, column}"};
-                if (!LIKELY(mapped))
-                    copy_out(buffer, box);
-                else if (leads())
-                    tma_store(map, box.column, box.row, shared_address(buffer));
+                for (int i = 0; i < BATCH; i++)
+                    tma_store(map, corner(at, first + i).column, corner(at, first + i).row, shared_address(batch) + i * BUFFER_BYTES);
             }
+        }
     }
 
     __device__ __forceinline__ void drain()
