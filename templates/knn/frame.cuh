@@ -1,4 +1,5 @@
 @include "knn/rows.cuh"
+@include "ptx/halves.cuh"
 @local single, centres = asked.real.size == 4, metric ~= "cosine"
 // Before they are rounded to fp16, rows are ${centres and "moved to the middle of the corpus and " or ""}scaled by a power of two.
 // Any finite frame gives the right answer; a good one gives it quickly.
@@ -20,6 +21,20 @@ struct Frame {
     __device__ __forceinline__ Middles middles(int) const { return {}; }
 @end
 };
+
+// Also adds the squares of the result to `norm`.
+__device__ __forceinline__ Vector<Half, WIDTH> round_piece(Piece piece, Middles middles, Score scale, float &norm)
+{
+    float values[WIDTH];
+#pragma unroll
+    for (int i = 0; i < WIDTH; i++)
+        values[i] = (float)((widen(piece.at[i]) - middles.at[i]) * scale);
+    Vector<Half, WIDTH> rounded = round_to_halves(values);
+#pragma unroll
+    for (Half element : rounded.at)
+        norm = fmaf(widen(element), widen(element), norm);
+    return rounded;
+}
 
 constexpr int SURVEY_THREADS = 512, SAMPLES = 27;
 

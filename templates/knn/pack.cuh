@@ -1,10 +1,10 @@
 @include "knn/bound.cuh"
-@include "ptx/halves.cuh"
 // Rounds ${packs_corpus and "the queries and the corpus" or "the queries"} to fp16 for the screen, ${rounding.lanes} lanes to a row.
 constexpr int PACK_THREADS = 256, PACK_LANES = ${rounding.lanes}, PACK_ROWS = PACK_THREADS / PACK_LANES;
 constexpr int PACK_BATCH = ${rounding.batch}, PACK_STRIDE = PACK_LANES * WIDTH;
 
-// Calls visit(first, piece) for this lane's pieces of a row, and for zeros up to at least D.
+// Calls visit(first, pieces) for each batch of this lane's pieces of a row, which are PACK_STRIDE
+// apart. Zeros follow them, up to at least D.
 template <class Visit> __device__ __forceinline__ void visit_row(const Coordinate *row, bool exists, Visit visit)
 {
     for (int batch = 0; batch < ${rounding.batches}; batch++) {
@@ -12,11 +12,9 @@ template <class Visit> __device__ __forceinline__ void visit_row(const Coordinat
         Piece pieces[PACK_BATCH]; // all in flight while the kernel before this one ends
 #pragma unroll
         for (int i = 0; i < PACK_BATCH; i++)
-            pieces[i] = load_piece(row, exists ? first + i * PACK_STRIDE : TERMS);
+            pieces[i] = exists ? load_piece(row, first + i * PACK_STRIDE) : Piece{};
         wait_for_last_kernel();
-#pragma unroll
-        for (int i = 0; i < PACK_BATCH; i++)
-            visit(first + i * PACK_STRIDE, pieces[i]);
+        visit(first, pieces);
     }
 }
 
@@ -26,18 +24,15 @@ template <class MiddlesAt, class Scale>
 __device__ __forceinline__ float round_row(const Coordinate *row, bool exists, MiddlesAt middles_at, Scale scale, Half *to, bool stores)
 {
     float norm = 0;
-    visit_row(row, exists, [&](int first, Piece piece) {
-        Middles middles = middles_at(first);
-        float values[WIDTH];
+    visit_row(row, exists, [&](int first, const Piece *pieces) {
+        Vector<Half, WIDTH> rounded[PACK_BATCH]; // no load can pass a store, so the stores come last
 #pragma unroll
-        for (int i = 0; i < WIDTH; i++)
-            values[i] = (float)((widen(piece.at[i]) - middles.at[i]) * scale());
-        Vector<Half, WIDTH> rounded = round_to_halves(values);
+        for (int i = 0; i < PACK_BATCH; i++)
+            rounded[i] = round_piece(pieces[i], middles_at(first + i * PACK_STRIDE), scale(), norm);
 #pragma unroll
-        for (Half element : rounded.at)
-            norm = fmaf(widen(element), widen(element), norm);
-        if (stores && first < D)
-            store_vector(to + first, rounded);
+        for (int i = 0; i < PACK_BATCH; i++)
+            if (stores && first + i * PACK_STRIDE < D)
+                store_vector(to + first + i * PACK_STRIDE, rounded[i]);
     });
     norm = sum_over_lanes<PACK_LANES>(norm);
     if (stores && !(exists && norm < FAR))
@@ -58,10 +53,12 @@ __device__ __forceinline__ float round_in_frame(const Coordinate *row, bool exis
 __device__ __forceinline__ float round_to_radius(const Coordinate *row, bool exists, Score &factor, Half *to, bool stores)
 {
     Score squares = 0;
-    visit_row(row, exists, [&](int, Piece piece) {
+    visit_row(row, exists, [&](int, const Piece *pieces) {
 #pragma unroll
-        for (Coordinate element : piece.at)
-            squares = fma(widen(element), widen(element), squares);
+        for (int i = 0; i < PACK_BATCH * WIDTH; i++) {
+            Score value = widen(pieces[i / WIDTH].at[i % WIDTH]);
+            squares = fma(value, value, squares);
+        }
     });
     squares = sum_over_lanes<PACK_LANES>(squares);
     factor = is_in_range(squares) ? RADIUS / sqrt(squares) : 0;
@@ -81,11 +78,11 @@ __device__ __forceinline__ void pack_query(const Coordinate *row, bool exists, c
 @else
     query.norm = round_to_radius(row, exists, query.factor, to, exists);
     Score shift = 0, size = 0;
-    visit_row(row, exists, [&](int first, Piece piece) {
-        Middles middles = frame->middles(first);
+    visit_row(row, exists, [&](int first, const Piece *pieces) {
 #pragma unroll
-        for (int i = 0; i < WIDTH; i++) {
-            Score term = (widen(piece.at[i]) * query.factor) * (middles.at[i] * frame->scale);
+        for (int i = 0; i < PACK_BATCH * WIDTH; i++) {
+            Score middle = frame->middles(first + i / WIDTH * PACK_STRIDE).at[i % WIDTH];
+            Score term = (widen(pieces[i / WIDTH].at[i % WIDTH]) * query.factor) * (middle * frame->scale);
             shift += term, size += fabs(term);
         }
     });

@@ -8,6 +8,21 @@ __device__ __forceinline__ float end_of_bucket(float limit, unsigned mask)
     return tagged(limit, mask, __float_as_int(limit) < 0 ? 0 : mask);
 }
 
+// Calls visit(i, group, record) for each of this thread's groups, BATCH of them at a time.
+template <int BATCH, class Visit> __device__ __forceinline__ void visit_records(const Record *records, unsigned groups, Visit visit)
+{
+#pragma unroll 1
+    for (unsigned first = threadIdx.x; first < groups; first += BATCH * SEARCH_THREADS) {
+        Record batch[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            batch[i] = first + i * SEARCH_THREADS < groups ? (records + first)[i * SEARCH_THREADS] : Record{FAR, FAR};
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            visit(i, first + i * SEARCH_THREADS, batch[i]);
+    }
+}
+
 // An estimate that at least k groups reach, if so many have one. Each thread takes the least of
 // each of a few bins, which leaves few enough to select from at once.
 __device__ __forceinline__ float first_limit(Best::Pool &pool, const Record *records, unsigned groups, int k)
@@ -17,13 +32,9 @@ __device__ __forceinline__ float first_limit(Best::Pool &pool, const Record *rec
 #pragma unroll
     for (float &estimate : least)
         estimate = FAR;
-#pragma unroll ${math.max(8 // bins, 1)}
-    for (unsigned first = threadIdx.x; first < groups; first += BINS * SEARCH_THREADS)
-#pragma unroll
-        for (int i = 0; i < BINS; i++) {
-            float best = first + i * SEARCH_THREADS < groups ? records[first + i * SEARCH_THREADS].best : FAR;
-            least[i] = fminf(least[i], best > -FAR / 2 ? best : FAR);
-        }
+    visit_records<16 / BINS * BINS>(records, groups, [&](int i, unsigned, Record record) {
+        least[i % BINS] = fminf(least[i % BINS], record.best > -FAR / 2 ? record.best : FAR);
+    });
     Best lowest(pool, k, BINS * SEARCH_THREADS, key_of(Score(FAR / 2)));
     unsigned usable = 0;
 #pragma unroll
@@ -44,16 +55,14 @@ __device__ __forceinline__ int score_between(float done, float limit, SearchMemo
     if (threadIdx.x == 0)
         memory.from_front = memory.from_back = 0;
     __syncthreads();
-#pragma unroll 4
-    for (unsigned group = threadIdx.x; group < groups.count; group += SEARCH_THREADS) {
-        Record record = records[group];
+    visit_records<8>(records, groups.count, [&](int, unsigned group, Record record) {
         bool whole = record.second <= limit;
         if (record.best > limit || (whole ? record.second : record.best) <= done)
-            continue;
+            return;
         unsigned place = atomicAdd(whole ? &memory.from_back : &memory.from_front, 1u);
         if (place < (whole ? LISTED / 4 : LISTED / 4 * 3))
             memory.list[whole ? LISTED - 1 - place : place] = whole ? group : groups.row(group, __float_as_uint(record.best) & mask);
-    }
+    });
     __syncthreads();
     unsigned singles = memory.from_front, wholes = memory.from_back, count = singles + wholes * groups.slots;
     if (singles > LISTED / 4 * 3 || wholes > LISTED / 4 || count > budget)

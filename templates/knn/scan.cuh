@@ -16,28 +16,19 @@ struct Products {
     __device__ __forceinline__ void add_step(const Piece (&pieces)[2][PIECES], int start, const Frame &frame, Score scale,
                                              const Half *const (&queries)[QUERIES / 8])
     {
-        Vector<Half, 8> y[2];
+        Vector<Half, WIDTH> y[2][PIECES];
 #pragma unroll
-        for (int r = 0; r < 2; r++) {
-            float values[8];
-#pragma unroll
-            for (int i = 0; i < 8; i++) {
-                Score middle = frame.middles(first_of(start, i / WIDTH)).at[i % WIDTH];
-                values[i] = (float)((widen(pieces[r][i / WIDTH].at[i % WIDTH]) - middle) * scale);
-            }
-            y[r] = round_to_halves(values);
-#pragma unroll
-            for (Half element : y[r].at)
-                norms[r] = fmaf(widen(element), widen(element), norms[r]);
-        }
+        for (int i = 0; i < 2 * PIECES; i++)
+            y[i % 2][i / 2] = round_piece(pieces[i % 2][i / 2], frame.middles(first_of(start, i / 2)), scale, norms[i % 2]);
 #pragma unroll
         for (int q = 0; q < QUERIES / 8; q++) {
             Vector<Half, WIDTH> x[PIECES];
 #pragma unroll
             for (int i = 0; i < PIECES; i++)
                 x[i] = load_vector<WIDTH>(queries[q] + first_of(start, i));
-            warp_product(sums[q], y[0].at, y[1].at, reinterpret_cast<const Half *>(x));
-            warp_product(sums[q], y[0].at + 4, y[1].at + 4, reinterpret_cast<const Half *>(x) + 4);
+#pragma unroll
+            for (int p = 0; p < 8; p += 4)
+                warp_product(sums[q], (const Half *)y[0] + p, (const Half *)y[1] + p, (const Half *)x + p);
         }
     }
 
@@ -51,6 +42,7 @@ struct Products {
             int step = i / PIECES % COUNT, r = i / PIECES / COUNT, first = first_of(start + step * 32, i % PIECES);
             pieces[step][r][i % PIECES] = !RAGGED || first < TERMS ? load_once(reinterpret_cast<const Piece *>(rows[r] + first)) : Piece{};
         }
+        __syncwarp(); // or the compiler puts off these loads, to make room for nearer ones
 #pragma unroll
         for (int step = 0; step < COUNT; step++)
             add_step(pieces[step], start + step * 32, frame, scale, queries);

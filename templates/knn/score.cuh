@@ -34,6 +34,25 @@ struct PlainTerms {
     }
 };
 
+// Adds STEPS of a lane's pieces. Those of the rows, which may be far away, are all in flight together.
+template <int STEPS, int R, int C, class Terms>
+__device__ __forceinline__ void add_pieces(Sums<Score> (&sums)[R][C], const Coordinate *const (&a)[R],
+                                           const Coordinate *const (&b)[C], int step, Terms terms)
+{
+    int first = (step * TEAM + threadIdx.x % TEAM) * WIDTH;
+    Piece y[STEPS][C];
+#pragma unroll
+    for (int i = 0; i < STEPS * C; i++)
+        y[i / C][i % C] = load_piece(b[i % C], first + i / C * TEAM * WIDTH);
+#pragma unroll
+    for (int i = 0; i < STEPS * R; i++) {
+        Piece x = load_piece(a[i % R], first + i / R * TEAM * WIDTH);
+#pragma unroll
+        for (int j = 0; j < WIDTH * C; j++)
+            terms.add(sums[i % R][j % C], widen(x.at[j / C]), widen(y[i / R][j % C].at[j / C]));
+    }
+}
+
 // Sums R queries against C rows, and gives each lane of the team those of row `lane % C`.
 template <int R, int C, int UNROLL, class Terms>
 __device__ __forceinline__ void sum_pairs(const Coordinate *const (&a)[R], const Coordinate *const (&b)[C], Terms terms,
@@ -44,22 +63,11 @@ __device__ __forceinline__ void sum_pairs(const Coordinate *const (&a)[R], const
 #pragma unroll 1
     for (int chain = 0; chain < CHAINS; chain++) {
         Sums<Score> sums[R][C] = {};
-#pragma unroll UNROLL
-        for (int step = 0; step < CHAIN_PIECES; step++) {
-            int first = ((chain * CHAIN_PIECES + step) * TEAM + threadIdx.x % TEAM) * WIDTH;
-            Piece x[R], y[C];
-#pragma unroll
-            for (int r = 0; r < R; r++)
-                x[r] = load_piece(a[r], first);
-#pragma unroll
-            for (int c = 0; c < C; c++)
-                y[c] = load_piece(b[c], first);
-#pragma unroll
-            for (int i = 0; i < WIDTH; i++)
-#pragma unroll
-                for (int pair = 0; pair < R * C; pair++)
-                    terms.add(sums[pair / C][pair % C], widen(x[pair / C].at[i]), widen(y[pair % C].at[i]));
-        }
+#pragma unroll 1
+        for (int step = 0; step + UNROLL <= CHAIN_PIECES; step += UNROLL)
+            add_pieces<UNROLL>(sums, a, b, chain * CHAIN_PIECES + step, terms);
+        if constexpr (CHAIN_PIECES % UNROLL > 0)
+            add_pieces<CHAIN_PIECES % UNROLL>(sums, a, b, (chain + 1) * CHAIN_PIECES - CHAIN_PIECES % UNROLL, terms);
 #pragma unroll
         for (int i = 0; i < R * C * COUNT; i++)
             totals[i / COUNT / C][i / COUNT % C].at[i % COUNT] += sums[i / COUNT / C][i / COUNT % C].at[i % COUNT];

@@ -4,12 +4,12 @@ struct Resident {
     static constexpr int STEPS = (D + 15) / 16;
     unsigned pairs[BANDS][STEPS][4]; // as wgmma wants them: two rows, by two pairs of columns
 
-    static __device__ __forceinline__ unsigned load_pair(const Input *row, int column)
+    static __device__ __forceinline__ unsigned load_pair(const Input *from, int left)
     {
 @if load_width > 1 then
-        return column < D ? __ldg(reinterpret_cast<const unsigned *>(row + column)) : 0;
+        return left > 0 ? __ldg(reinterpret_cast<const unsigned *>(from)) : 0;
 @else
-        return (column < D ? row[column].bits : 0) | (column + 1 < D ? (unsigned)row[column + 1].bits << 16 : 0);
+        return (left > 0 ? from[0].bits : 0) | (left > 1 ? (unsigned)from[1].bits << 16 : 0);
 @end
     }
 
@@ -18,10 +18,11 @@ struct Resident {
     {
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++) {
-            const Input *row = x + (size_t)min(at.row(r), rows - 1) * D;
+            int first = threadIdx.x % 4 * 2;
+            const Input *from = x + (size_t)min(at.row(r), rows - 1) * D + first;
 #pragma unroll
             for (int i = 0; i < 2 * STEPS; i++)
-                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(row, i * 8 + int(threadIdx.x % 4 * 2));
+                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(from + i * 8, D - first - i * 8);
         }
 #pragma unroll
         for (int i = 0; i < BANDS * STEPS * 4; i++)

@@ -30,8 +30,9 @@ template <class T> __device__ __forceinline__ T load_once(const T *from)
             unsigned words[4];
             T whole;
         } loaded;
-        asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(loaded.words[0]), "=r"(loaded.words[1]), "=r"(loaded.words[2]), "=r"(loaded.words[3]) : "l"(from));
+        asm volatile("ld.global.L1::no_allocate.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(loaded.words[0]), "=r"(loaded.words[1]), "=r"(loaded.words[2]), "=r"(loaded.words[3]) : "l"(from)
+                     : "memory");
         return loaded.whole;
     }
 @end
