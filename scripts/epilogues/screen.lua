@@ -29,15 +29,15 @@ local MAINLOOPS = {
       local whole_lines = d > 64 and autotune.round_up(d, 64) or d
       return v.resident == "none" and whole_lines or d, whole_lines
     end,
-    values = { tile_m = { 128, 192, 256 }, tile_n = { 64, 128, 256 }, tile_d = { 64 }, threads = { 384, 512 },
-      stages = { 4, 6, 10, 13 }, order = { 32 }, resident = { "none", "a" }, schedule = { "together", "staggered" },
+    values = { tile_m = { 128, 192, 256 }, tile_n = { 128, 256 }, threads = { 384, 512 },
+      stages = { 4, 6, 10 }, order = { 32 }, resident = { "none", "a" }, schedule = { "together", "staggered" },
       waves = { 1, 4, 16 }, buffers = { 0 }, evict = { "normal" } },
     constraints = {
       { name = "a consumer's minima fit in its registers",
         holds = function(v) return v.registers + 20 * v.bands <= v.consumer_registers end },
     },
     defaults = {
-      { tile_n = 128, cluster = 2, resident = "a", stages = 10, schedule = "staggered", waves = 4 },
+      { tile_n = 128, cluster = 2, resident = "a", stages = 10, schedule = "staggered", waves = 1 },
       { tile_n = 128, cluster = 2, resident = "none", stages = 6, schedule = "together", waves = 1 },
     },
   },
@@ -121,7 +121,7 @@ end
 ---@return Family
 local function screened(mainloop, metric)
   local family, fixed = mainloop.family(epilogue_of(mainloop)), {}
-  local groups = { name = "groups", values = mainloop.spans and { 512, 1024, 4096 } or { 1 } }
+  local groups = { name = "groups", values = mainloop.spans and { 256, 512, 1024, 4096 } or { 1 } }
   local parameters = words.map(words.join(family.parameters, { groups }, screening.parameters), function(parameter)
     local values = parameter.name == "splits" and { 1 } or mainloop.values[parameter.name] or parameter.values
     if #values == 1 then fixed[parameter.name] = values[1] end
@@ -147,7 +147,7 @@ local function screened(mainloop, metric)
     defaults = function(problem, target)
       local first = family.defaults(as_product(problem), target)[1]
       return words.map(mainloop.defaults, function(own)
-        return words.merge(first, own, screening.defaults(problem, 128), { groups = problem.k > 32 and 4096 or 1024 })
+        return words.merge(first, own, screening.defaults(problem, 128), { groups = problem.k > 32 and 1024 or 512 })
       end)
     end,
     plan = screening.plan(screen_of(family)),

@@ -20,8 +20,8 @@ local screening = {}
 
 ---@type Parameter[]
 screening.parameters = {
-  { name = "refine_threads", values = { 64, 128, 256, 512 } },
-  { name = "refine_batch", values = { 1, 2 } },
+  { name = "refine_threads", values = { 32, 64, 128, 256, 512 } },
+  { name = "refine_batch", values = { 1, 2, 4 } },
 }
 
 ---@type Constraint
@@ -52,10 +52,10 @@ function screening.derive(v)
   local asked, threads = v.asked, v.refine_threads
   v.bins = autotune.ceil_div((asked.k > 512 and 2 or 4) * asked.k, threads)
   v.capacity = threads * math.max(v.bins, 2)
-  v.listed = math.max(1024, 4 * autotune.round_up(asked.k, 256) // (asked.k > 512 and 2 or 1))
+  v.listed = math.max(1024, v.capacity)
   v.search_shared = v.capacity * 2 * asked.real.size + 4 * v.listed + 2304
   v.refine_unroll = math.min(v.chain_pieces, LOADS_IN_FLIGHT)
-  v.refine_blocks = math.max(1, (v.refine_batch == 1 and 1024 or 768) // threads)
+  v.refine_blocks = math.max(1, math.min(16, ({ 1024, 768, [4] = 512 })[v.refine_batch] // threads))
   if v.rounding then return end
   local loads, lanes = autotune.ceil_div(v.problem.d, v.width), 8
   while lanes < 32 and loads > lanes * LOADS_IN_FLIGHT do

@@ -7,6 +7,7 @@ struct SearchMemory {
     Best::Pool pool;
     unsigned list[LISTED];
     unsigned from_front, from_back; // how much of the list is in use
+    Key reached;
 };
 static_assert(sizeof(SearchMemory) <= ${search_shared}, "the plan gives it too little");
 

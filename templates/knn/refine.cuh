@@ -8,6 +8,11 @@ __device__ __forceinline__ float end_of_bucket(float limit, unsigned mask)
     return tagged(limit, mask, __float_as_int(limit) < 0 ? 0 : mask);
 }
 
+__device__ __forceinline__ int count_over_warp(int count)
+{
+    return ${target.capability >= 80 and "__reduce_add_sync(~0u, count)" or "sum_over_lanes<32>(count)"};
+}
+
 // Calls visit(i, group, record) for each of this thread's groups, BATCH of them at a time.
 template <int BATCH, class Visit> __device__ __forceinline__ void visit_records(const Record *records, unsigned groups, Visit visit)
 {
@@ -23,32 +28,62 @@ template <int BATCH, class Visit> __device__ __forceinline__ void visit_records(
     }
 }
 
-// An estimate that at least k groups reach, if so many have one. Each thread takes the least of
-// each of a few bins, which leaves few enough to select from at once.
-__device__ __forceinline__ float first_limit(Best::Pool &pool, const Record *records, unsigned groups, int k)
+// A key that from k to `most` of the `count` keys reach, or more if they tie; their greatest, if there
+// are fewer than k. It is not the k best that are wanted here, so one warp's bisection is enough.
+template <class Word, class KeyAt>
+__device__ __forceinline__ Word reached_by(SearchMemory &memory, int k, int most, int count, KeyAt key_at)
 {
-    constexpr int BINS = ${bins};
+    if (threadIdx.x < 32) {
+        KeySpan<Word> span;
+#pragma unroll 4
+        for (int i = threadIdx.x; i < count; i += 32)
+            span.take(key_at(i));
+        span.join_across_warp();
+        for (int reaching = count; span.least < span.greatest && reaching > most;) {
+            Word middle = span.least + (span.greatest - span.least) / 2;
+            int under = 0;
+#pragma unroll 4
+            for (int i = threadIdx.x; i < count; i += 32)
+                under += key_at(i) <= middle;
+            under = count_over_warp(under);
+            if (under < k)
+                span.least = middle + 1;
+            else
+                span.greatest = middle, reaching = under;
+        }
+        KeySpan<Word> reached;
+#pragma unroll 4
+        for (int i = threadIdx.x; i < count; i += 32)
+            reached.take(key_at(i) <= span.greatest ? key_at(i) : 0);
+        reached.join_across_warp();
+        if (threadIdx.x == 0)
+            memory.reached = reached.greatest;
+    }
+    __syncthreads();
+    return (Word)memory.reached;
+}
+
+// An estimate that a few more than k groups reach. The least of each bin of groups stands for it.
+__device__ __forceinline__ float first_limit(SearchMemory &memory, const Record *records, unsigned groups, int k)
+{
+    constexpr int BINS = ${bins}; // a thread's
     float least[BINS];
 #pragma unroll
     for (float &estimate : least)
-        estimate = FAR;
-    visit_records<16 / BINS * BINS>(records, groups, [&](int i, unsigned, Record record) {
+        estimate = FAR / 2;
+    visit_records<(BINS + 7) / BINS * BINS>(records, groups, [&](int i, unsigned, Record record) {
         least[i % BINS] = fminf(least[i % BINS], record.best > -FAR / 2 ? record.best : FAR);
     });
-    Best lowest(pool, k, BINS * SEARCH_THREADS, key_of(Score(FAR / 2)));
-    unsigned usable = 0;
 #pragma unroll
     for (int i = 0; i < BINS; i++)
-        usable |= unsigned(least[i] < FAR / 2) << i;
-    lowest.offer<BINS>(usable, [&](int i) { return Entry<Key>::of(key_of(Score(least[i])), i * SEARCH_THREADS + threadIdx.x); });
-    lowest.keep_best(k + k / 8 + 2);
+        memory.list[i * SEARCH_THREADS + threadIdx.x] = key_of(least[i]);
     __syncthreads();
-    return (float)number_of(lowest.bar.key);
+    return number_of(reached_by<unsigned>(memory, k + k / 16 + 1, k + k / 8 + 3, BINS * SEARCH_THREADS, [&](int i) { return memory.list[i]; }));
 }
 
 // Scores the rows whose estimates may be above `done` and up to `limit`: a group's best alone, or,
-// if its second is in too, all of it. Returns how many, or -1, having scored none, if over `budget`.
-__device__ __forceinline__ int score_between(float done, float limit, SearchMemory &memory, const Record *records,
+// if its second is in too, all of it. Returns false, having scored none, if they are over `budget`.
+__device__ __forceinline__ bool score_between(float done, float limit, SearchMemory &memory, const Record *records,
                                              Groups groups, unsigned budget, Ranking &ranking)
 {
     unsigned mask = groups.slot_mask();
@@ -66,7 +101,7 @@ __device__ __forceinline__ int score_between(float done, float limit, SearchMemo
     __syncthreads();
     unsigned singles = memory.from_front, wholes = memory.from_back, count = singles + wholes * groups.slots;
     if (singles > LISTED / 4 * 3 || wholes > LISTED / 4 || count > budget)
-        return -1;
+        return false;
     ranking.consider(count, [&](unsigned i) {
         if (i < singles)
             return memory.list[i];
@@ -74,30 +109,28 @@ __device__ __forceinline__ int score_between(float done, float limit, SearchMemo
         float best = records[group].best;
         return best <= done && slot == (__float_as_uint(best) & mask) ? Ranking::NO_ROW : groups.row(group, slot);
     });
-    return count;
+    return true;
 }
 
 // Returns false, having written nothing, if the screen is of no use to this query.
 __device__ __forceinline__ bool refine_query(SearchMemory &memory, const Record *records, Groups groups, const Query &query,
                                              const Frame &frame, unsigned budget, SLICE_PARAMETERS)
 {
-    float done = -4 * FAR, limit = end_of_bucket(first_limit(memory.pool, records, groups.count, k), groups.slot_mask());
+    float done = -4 * FAR, limit = end_of_bucket(first_limit(memory, records, groups.count, k), groups.slot_mask());
     Ranking ranking(memory.pool, blockIdx.x, groups.rows, SLICE_ARGUMENTS);
 #pragma unroll 1
-    for (bool last = false;; last = true) {
-        int scored = score_between(done, limit, memory, records, groups, budget, ranking);
-        if (scored < 0 || ((scored > 0 || !last) && ranking.best.sort() < k))
+    for (bool last = false; limit > done; last = true) {
+        if (!score_between(done, limit, memory, records, groups, budget, ranking) || memory.pool.count < k)
             return false;
         if (last)
             break;
-        double bound = limit_for(query, frame, score_of_key(memory.pool.entries[k - 1].key));
+        Key enough = reached_by<Key>(memory, k, k, memory.pool.count, [&](int i) { return memory.pool.entries[i].key; });
+        double bound = limit_for(query, frame, score_of_key(enough));
         if (!(fabs(bound) < FAR / 4))
             return false;
         done = limit, limit = end_of_bucket(__double2float_ru(bound), groups.slot_mask());
-        if (limit <= done)
-            break;
     }
-    ranking.write(k);
+    ranking.write(ranking.best.sort());
     return true;
 }
 

@@ -208,6 +208,16 @@ def repeated(random: Random, dtype: Precision, m: int, n: int, d: int) -> data.P
     return a, [b[j % len(b)] for j in range(n)]
 
 
+def close_ring(random: Random, dtype: Precision, m: int, n: int, d: int) -> data.Pair:
+    """One row in twelve is at much the same distance from the queries, and the rest are far off."""
+    a, b = data.normal(random, dtype, m, n, d)
+    radii = [(1 + random.random() / 300 if j % 12 == 0 else 3) for j in range(n)]
+    sized = [
+        [x * radius / math.hypot(*row) for x in row] for row, radius in zip(b, radii, strict=True)
+    ]
+    return [[x / 1000 for x in row] for row in a], sized
+
+
 def one_row(random: Random, dtype: Precision, m: int, n: int, d: int) -> data.Pair:
     a, b = data.normal(random, dtype, m, 1, d)
     return a, b * n

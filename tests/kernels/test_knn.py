@@ -82,6 +82,13 @@ class KnnTest(KernelTest):
         yield job("direct", "knn-dot", FP16, 3, 9, checks, SMALL_CHUNKS + IN_HALVES)
 
     @jobs
+    def test_many_neighbours_among_close_scores(self):
+        checks = [
+            Exact(kind, 4, 6000, k) for kind in (knn.close_ring, data.normal) for k in (70, 300)
+        ]
+        yield job(PACKING[0], "knn-euclid", FP32, 3, 300, checks, NO_RESCUE)
+
+    @jobs
     def test_rows_longer_than_one_chain_of_sums(self):
         checks = [Exact(kind, 2, 40, 3) for kind in (data.uniform, data.extreme_rows)]
         yield job(PACKING[0], "knn-euclid", FP32, 2601, 3, checks)
