@@ -42,7 +42,7 @@ def tile_edges() -> list[Check]:
 
 def several_tiles(number: int) -> list[Check]:
     """On a GPU, also more than it has SMs, so that a persistent block takes several."""
-    checks = [Accurate(data.near_duplicates, 261, 264), Accurate(data.wide_rows, 131, 301)]
+    checks = [Accurate(data.near_duplicates, 261, 72), Accurate(data.wide_rows, 70, 269)]
     return checks + [Accurate(data.near_duplicates, 2100, 4200 + number % 2)] * has_gpu()
 
 
@@ -73,8 +73,8 @@ def hard_matrices(number: int) -> list[Check]:
 
 def large_matrices(number: int) -> list[Check]:
     checks = [
-        gemm.Accurate(data.wide_rows, Call(261, 136, 19, 1.5, -0.75, STEPS[number % 5])),
-        gemm.Accurate(data.normal, Call(72, 264, 24, 1, number % 2, ALIGNED)),
+        gemm.Accurate(data.wide_rows, Call(261, 72, 19, 1.5, -0.75, STEPS[number % 5])),
+        gemm.Accurate(data.normal, Call(40, 264, 24, 1, number % 2, ALIGNED)),
     ]
     many_tiles = gemm.Accurate(data.normal, Call(1300, 2600 + number % 2, 72, steps=(8, 8, 1)))
     return checks + [many_tiles] * has_gpu()

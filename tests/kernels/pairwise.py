@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Iterator, Sequence
@@ -58,6 +59,7 @@ def sqeuclid(subject: Subject, x: Row, y: Row) -> tuple[float, float]:
     return value, (2 * DISTANCE_ERROR[result] * value + result.smallest if root else 0)
 
 
+@functools.lru_cache(maxsize=1024)
 def direction(row: Row) -> list[float]:
     largest = max(map(abs, row))
     scaled = [value / largest for value in row]  # or the length of subnormals would lose digits

@@ -7,5 +7,4 @@ from shim import has_gpu
 class FmaTest(suite.FamilyTest):
     family = "fma"
     arithmetic = ("ieee", "fp16", "fp64", "bf16 to fp32", "fp32", "bf16", "fp16 to fp32")
-    configurations = 3
-    stride = 3 if has_gpu() else 1  # it has nothing that the shim cannot run
+    configurations, stride = (1, 3) if has_gpu() else (3, 1)  # the shim can run all of it

@@ -9,3 +9,4 @@ class NaiveTest(suite.FamilyTest):
     splits = False
     configurations = 1
     stride = 3
+    test_more_than_two_billion_results = None  # its grid and its stores are fma's

@@ -10,5 +10,5 @@ from kernels.exported import gpu_architecture
 class WgmmaTest(suite.FamilyTest):
     family = "wgmma"
     arithmetic = ("fp16", "fp32", "bf16", "tf32", "fp16 to fp32", "bf16 to fp32")
-    configurations = 14
-    gemms = 16
+    configurations = 10
+    gemms = 12

@@ -18,4 +18,4 @@ class TuningTest(ShimTest):
         (winner,) = json.loads(self.autotune("query", "--sql", query, "--format", "json").stdout)
         self.assertEqual(winner["family"], "fma")
         self.assertIn("cuBLAS", winner["baseline"])
-        self.assertRegex(trace.read_text(), r"launch product grid=1,1 block=\d+ .* 20 30 ")
+        self.assertRegex(trace.read_text(), r"launch product grid=\d+,1 block=\d+ .* 20 30 ")

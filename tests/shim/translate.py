@@ -72,7 +72,7 @@ def register_kernel(text: str) -> tuple[str, str]:
     if not named:
         raise CompileError("error: __global__ is not followed by a function")
     name, end = named[1], group_end(text, 0, "{}")
-    registration = f' static shim::registration<{name}> shim_{name}("{name}"{bounds});'
+    registration = f' static shim::registration<{name}> shim_entry_{name}("{name}"{bounds});'
     return name, text[:end] + registration + text[end:]
 
 
