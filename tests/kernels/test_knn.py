@@ -15,8 +15,14 @@ OPS = ("knn-euclid", "knn-dot", "knn-cosine")
 PACKING = ["wgmma"] * (architecture() == "sm_90a") + ["mma"] * (architecture() != "sm_75") + ["fma"]
 SCREENS = (*PACKING, "scan")
 
+
+def followed_by(name):
+    return ((r"\Z", Path(__file__).with_name(name).read_text().replace("\\", "\\\\")),)
+
+
 # Changes to an export, which bring out what would otherwise stay hidden or need a huge input.
-IN_HALVES = ((r"\Z", Path(__file__).with_name("prepared.cu").read_text()),)
+IN_HALVES = followed_by("prepared.cu")
+CHECKED_WORKSPACE = followed_by("workspace.cu")
 NO_RESCUE = ((r"stranded\[1 \+ atomicAdd.*", "__trap();"),)
 TIGHTER_BOUND = ((r"double ROUNDING = ", "double ROUNDING = -0x1p-13 + "),)
 SMALL_CHUNKS = ((r"(chunk_rows =)[^;]*;", r"\1 3;"),)
@@ -55,7 +61,7 @@ class KnnTest(KernelTest):
         for (family, op, dtype), d in zip(some_problems(), cycle((12, 40, 7, 33, 18))):
             checks = [Exact(kind, 3, 513, 5) for kind in hard_kinds(op)] + small_shapes(5)
             same = SameBits((data.near_duplicates, data.not_finite, knn.odd_rows), 9, 700, 5)
-            yield job(family, op, dtype, d, 5, [*checks, same])
+            yield job(family, op, dtype, d, 5, [*checks, same], CHECKED_WORKSPACE)
 
     @jobs
     def test_the_screen_alone_serves_ordinary_corpora(self):
@@ -76,10 +82,11 @@ class KnnTest(KernelTest):
         checks = [Exact(kind, 7, 2051, 9) for kind in (data.integers, knn.one_row)] + small_shapes(
             9
         )
-        for family, op in zip(SCREENS, cycle(OPS)):
-            yield job(family, op, FP16, 3, 9, checks, SMALL_CHUNKS + SMALL_SLICES)
-        yield job(PACKING[0], "knn-euclid", FP64, 3, 9, checks, SMALL_CHUNKS + IN_HALVES)
-        yield job("direct", "knn-dot", FP16, 3, 9, checks, SMALL_CHUNKS + IN_HALVES)
+        for (family, halves), op in zip(product(SCREENS, ((), IN_HALVES)), cycle(OPS)):
+            yield job(family, op, FP16, 3, 9, checks, SMALL_CHUNKS + SMALL_SLICES + halves)
+        yield job(
+            "direct", "knn-dot", FP16, 3, 9, checks, SMALL_CHUNKS + CHECKED_WORKSPACE + IN_HALVES
+        )
 
     @jobs
     def test_many_neighbours_among_close_scores(self):
