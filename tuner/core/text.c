@@ -21,14 +21,20 @@ static bool reserve(text *self, size_t more)
     return true;
 }
 
-void text_add(text *self, const void *bytes, size_t length)
+char *text_extend(text *self, size_t length)
 {
     if (!reserve(self, length))
-        return;
-    if (length)
-        memcpy(self->bytes + self->length, bytes, length);
+        return NULL;
     self->length += length;
     self->bytes[self->length] = '\0';
+    return self->bytes + self->length - length;
+}
+
+void text_add(text *self, const void *bytes, size_t length)
+{
+    char *room = text_extend(self, length);
+    if (room && length)
+        memcpy(room, bytes, length);
 }
 
 void text_format(text *self, const char *format, ...)

@@ -14,6 +14,8 @@ typedef struct text {
 } text;
 
 void text_add(text *self, const void *bytes, size_t length);
+/* Lengthens it by bytes that the caller fills, and returns them; NULL if an allocation failed. */
+char *text_extend(text *self, size_t length);
 void text_format(text *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* The content so far, never NULL. */

@@ -45,15 +45,19 @@ static bool at_field_end(const delimited *self)
     return !peek(self) || peek(self) == '\n' || peek(self) == self->separator;
 }
 
+char delimited_declared(const char *line)
+{
+    line += *line == '"';
+    return (char)(strncasecmp(line, "sep=", 4) == 0 && line[4] != '\n' ? line[4] : 0);
+}
+
 autotune_status delimited_open(delimited *self, const char *path, autotune_error *error)
 {
     *self = (delimited){.path = path, .next.line = 1};
     TRY(text_file_read(path, &self->content, error));
-    const char *first = rest(self) + (peek(self) == '"');
-    if (strncasecmp(first, "sep=", 4) == 0 && first[4] && first[4] != '\n') {
-        self->separator = first[4];
+    self->separator = delimited_declared(rest(self));
+    if (self->separator)
         skip_line(self);
-    }
     return AUTOTUNE_OK;
 }
 
@@ -152,6 +156,18 @@ autotune_status delimited_next(delimited *self, autotune_error *error)
             TRY(read_record(self, error));
     }
     return AUTOTUNE_OK;
+}
+
+autotune_status delimited_split(delimited *self, const char *bytes, size_t length, size_t line,
+                                autotune_error *error)
+{
+    self->count = self->content.length = 0;
+    text_add(&self->content, bytes, length);
+    if (self->content.failed)
+        return error_no_memory(error);
+    text_file_tidy(&self->content);
+    self->next = (delimited_place){.line = line};
+    return read_record(self, error);
 }
 
 const char *delimited_field(const delimited *self, size_t index)

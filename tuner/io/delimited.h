@@ -38,6 +38,14 @@ autotune_status delimited_find_header(delimited *self, bool (*is_heading)(const 
 
 autotune_status delimited_next(delimited *self, autotune_error *error);
 
+/* For a reader that streams, and starts from a `path` and a `separator` alone: makes these bytes,
+ * which start on `line`, the current record. A # means nothing here. */
+autotune_status delimited_split(delimited *self, const char *bytes, size_t length, size_t line,
+                                autotune_error *error);
+
+/* The separator that a line such as `sep=;` declares; 0 for any other line. */
+char delimited_declared(const char *line);
+
 /* Trimmed and unquoted; empty past the last field. Lives until the next record is read. */
 const char *delimited_field(const delimited *self, size_t index);
 

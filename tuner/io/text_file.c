@@ -24,7 +24,12 @@ static bool starts_with(const char *bytes, const char *prefix)
     return *bytes == *prefix && strncmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
-static autotune_status from_utf16(const char *path, text *content, autotune_error *error)
+bool text_file_is_utf16(const char *start)
+{
+    return starts_with(start, "\xFF\xFE") || starts_with(start, "\xFE\xFF");
+}
+
+autotune_status text_file_from_utf16(const char *path, text *content, autotune_error *error)
 {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
@@ -51,8 +56,10 @@ static autotune_status from_utf16(const char *path, text *content, autotune_erro
     return content->failed ? error_no_memory(error) : AUTOTUNE_OK;
 }
 
-static void tidy(text *content)
+void text_file_tidy(text *content)
 {
+    if (content->length == 0)
+        return;
     char *out = content->bytes;
     for (const char *in = content->bytes; *in;) {
         size_t i = 0;
@@ -72,12 +79,10 @@ static void tidy(text *content)
 autotune_status text_file_read(const char *path, text *content, autotune_error *error)
 {
     TRY(files_read(path, content, error));
-    if (starts_with(text_string(content), "\xFF\xFE") ||
-        starts_with(text_string(content), "\xFE\xFF"))
-        TRY(from_utf16(path, content, error));
+    if (text_file_is_utf16(text_string(content)))
+        TRY(text_file_from_utf16(path, content, error));
     if (strlen(text_string(content)) != content->length)
         return error_bad_input(error, "%s is not a text file; save it as CSV in UTF-8", path);
-    if (content->length > 0)
-        tidy(content);
+    text_file_tidy(content);
     return AUTOTUNE_OK;
 }

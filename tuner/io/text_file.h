@@ -10,4 +10,11 @@
  * caller frees `content`, which starts empty, whatever the status. */
 autotune_status text_file_read(const char *path, text *content, autotune_error *error);
 
+/* Two of its steps, for a reader that streams. */
+bool text_file_is_utf16(const char *start);
+autotune_status text_file_from_utf16(const char *path, text *content, autotune_error *error);
+
+/* The last, for `content` that holds no NUL. */
+void text_file_tidy(text *content);
+
 #endif

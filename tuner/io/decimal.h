@@ -1,0 +1,17 @@
+/* Numbers to and from decimal text, quickly, and whatever the host program's locale. */
+#ifndef IO_DECIMAL_H
+#define IO_DECIMAL_H
+
+#include "core/numbers.h"
+
+enum { DECIMAL_SIZE = 32 };
+
+/* Reads the number that starts `text`, correctly rounded, with `point` as its decimal mark; nan and
+ * inf are numbers. Returns what follows it, or NULL if there is none or it is too large for a
+ * double. */
+const char *decimal_read(const char *text, char point, double *value);
+
+/* Spells an element in few digits that read back as the same value, and returns their end. */
+char *decimal_write(char text[DECIMAL_SIZE], plan_dtype dtype, const void *element);
+
+#endif

@@ -1,0 +1,71 @@
+/* Reads a file of vectors, in any of the formats of docs/run.md.
+ *
+ * Open it, which reads no more than a header and tells the file's own precision; load it in the
+ * precision that is wanted; close it when its values are no longer needed. Memory grows only with
+ * what a file really holds. Faults are AUTOTUNE_BAD_INPUT, and name the file and the place. */
+#ifndef IO_VECTORS_H
+#define IO_VECTORS_H
+
+#include "core/matrix.h"
+#include "io/source.h"
+
+typedef enum vector_header { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT } vector_header;
+
+enum { NO_LABELS = -1 };
+
+/* All zeros reads everything and detects all that it can. */
+typedef struct vector_options {
+    int64_t max_rows;
+    const char *tensor; /* which one, of a .safetensors file */
+    char separator;
+    bool decimal_comma;
+    vector_header header;
+    int64_t skip_lines;
+    int64_t label_column; /* from 1, or NO_LABELS */
+    int64_t dimensions;   /* of word vectors */
+    const volatile sig_atomic_t *interrupted;
+} vector_options;
+
+/* How a binary file spells a number. */
+typedef struct encoding {
+    char kind; /* 'f', 'i' or 'u' as in NumPy, or 'B' for bfloat16 */
+    int size;
+    bool big_endian;
+} encoding;
+
+/* What a binary file's header says. */
+typedef struct vector_claim {
+    encoding element;
+    int64_t rows, columns;
+    bool column_major;
+    bool shares_file; /* other data may follow it */
+} vector_claim;
+
+typedef struct vector_format vector_format;
+
+typedef struct vectors {
+    plan_dtype own_dtype;  /* fp32 for text and integers */
+    matrix values;         /* once loaded; read-only */
+    bool flat;             /* the file's array has one dimension, and is read as one row */
+    text remarks;          /* what was decided about a text file, each part after ", " */
+
+    source in;
+    vector_options options;
+    const vector_format *format;
+    vector_claim claim;
+    text storage;     /* of `values`, unless they are mapped */
+    void *mapping;    /* of the whole file */
+    text words;       /* one after another, each ended by a NUL */
+    text word_starts; /* an array of size_t */
+} vectors;
+
+/* Close `self` whatever the status. */
+autotune_status vectors_open(vectors *self, const char *path, const vector_options *options,
+                             autotune_error *error);
+autotune_status vectors_load(vectors *self, plan_dtype dtype, autotune_error *error);
+void vectors_close(vectors *self);
+
+/* NULL if the file has no words. */
+const char *vectors_word(const vectors *self, int64_t row);
+
+#endif

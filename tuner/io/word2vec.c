@@ -1,0 +1,94 @@
+/* word2vec's binary form: a line "ROWS COLUMNS", then for each row a word, a space, the values as
+ * fp32 and, from some writers, a newline. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "core/error.h"
+#include "io/decimal.h"
+#include "io/literal.h"
+#include "io/vector_format.h"
+
+enum { LONGEST_WORD = 1 << 16, VALUE_SIZE = 4 };
+
+/* Returns the length of the header, or 0 if there is none. */
+static int64_t read_header(const source *in, vector_claim *claim)
+{
+    const char *start = source_here(in);
+    literal header = {start, start + strcspn(start, "\n"), false};
+    claim->rows = literal_count(&header);
+    claim->columns = literal_count(&header);
+    return literal_ended(&header) && *header.end == '\n' ? header.end + 1 - start : 0;
+}
+
+/* Whether a line ends in a number, and is long enough to spell `columns` of them. */
+static bool is_text_row(const char *start, int64_t columns)
+{
+    const char *end = start + strcspn(start, "\n");
+    while (end > start && strchr(" \t\r", end[-1]))
+        end--;
+    const char *last = end;
+    while (last > start && !strchr(" \t", last[-1]))
+        last--;
+    double value;
+    return (end - start) / 2 >= columns && decimal_read(last, '.', &value) == end;
+}
+
+/* Text has no control characters, and past its first word only a later word can be non-ASCII. */
+bool word2vec_recognised(const source *in)
+{
+    vector_claim claim = {0};
+    int64_t header = read_header(in, &claim);
+    const char *row = source_here(in) + header;
+    const char *end = source_here(in) + source_visible(in);
+    const char *space = memchr(row, ' ', (size_t)(end - row));
+    if (!header || !space)
+        return false;
+    if (memchr(row, '\0', (size_t)(end - row)))
+        return true;
+    if (is_text_row(row + strspn(row, "\r\n"), claim.columns))
+        return false;
+    for (int64_t i = 1; i < MIN(end - space, 1 + claim.columns * VALUE_SIZE); i++)
+        if ((unsigned char)space[i] > '~' || (space[i] < ' ' && !strchr("\t\r\n", space[i])))
+            return true;
+    return false;
+}
+
+autotune_status word2vec_open(vectors *self, autotune_error *error)
+{
+    self->in.at.offset += read_header(&self->in, &self->claim);
+    return packed_check_claim(self, 1, error);
+}
+
+static autotune_status skip_newlines(source *in, autotune_error *error)
+{
+    TRY(source_peek(in, LONGEST_WORD, error));
+    in->at.offset += (int64_t)strspn(source_here(in), "\n");
+    return AUTOTUNE_OK;
+}
+
+static autotune_status read_word(vectors *self, autotune_error *error)
+{
+    source *in = &self->in;
+    TRY(skip_newlines(in, error));
+    const char *word = source_here(in);
+    const char *space = memchr(word, ' ', source_visible(in));
+    if (!space && in->ended)
+        return packed_cut_short(self, error);
+    if (!space || memchr(word, '\0', (size_t)(space - word)))
+        return error_bad_input(error, "%s has no word at byte %lld; copy or save the file again",
+                               in->path, (long long)in->at.offset);
+    in->at.offset += space + 1 - word;
+    return vectors_add_word(self, word, space, error);
+}
+
+autotune_status word2vec_load(vectors *self, autotune_error *error)
+{
+    for (int64_t row = 0; row < self->claim.rows; row++) {
+        if (vectors_enough(self, row))
+            return AUTOTUNE_OK;
+        TRY(read_word(self, error));
+        TRY(packed_read(self, self->claim.columns, error));
+    }
+    TRY(skip_newlines(&self->in, error));
+    return packed_expect_end(self, error);
+}
