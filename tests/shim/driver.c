@@ -170,9 +170,36 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstr
     return cuMemcpyDtoH(address(to), from, bytes);
 }
 
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream)
+{
+    return cuMemcpyHtoD(to, from, bytes);
+}
+
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream)
+{
+    return cuMemcpyDtoH(to, from, bytes);
+}
+
+CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags)
+{
+    *memory = malloc(bytes);
+    return *memory ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuMemFreeHost(void *memory)
+{
+    free(memory);
+    return context_status();
+}
+
 CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 {
     *stream = CU_STREAM_PER_THREAD;
+    return context_status();
+}
+
+CUresult cuStreamDestroy(CUstream stream)
+{
     return context_status();
 }
 
@@ -188,6 +215,16 @@ CUresult cuEventCreate(CUevent *event, unsigned flags)
     if (count == MAX_EVENTS)
         return CUDA_ERROR_OUT_OF_MEMORY;
     *event = &events[count++];
+    return context_status();
+}
+
+CUresult cuEventDestroy(CUevent event)
+{
+    return context_status();
+}
+
+CUresult cuEventSynchronize(CUevent event)
+{
     return context_status();
 }
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/error.h"
 #include "core/spelling.h"
@@ -95,6 +96,26 @@ autotune_status settings_seconds(const autotune_setting *request, const char *na
         }
     return error_bad_input(error, "bad --%s '%s'; give a time above zero, such as 500ms, 30s or 2m",
                            name, given);
+}
+
+autotune_status settings_bytes(const autotune_setting *request, const char *name, int64_t *value,
+                               autotune_error *error)
+{
+    static const char prefixes[] = "KMGT";
+    const char *given = settings_text(request, name);
+    if (!given)
+        return AUTOTUNE_OK;
+    double bytes;
+    const char *unit = read_decimal(given, &bytes);
+    const char *prefix = unit && *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        bytes *= (double)(INT64_C(1024) << 10 * (prefix - prefixes));
+        unit += unit[1] == 'i' ? 2 : 1;
+    }
+    if (!unit || (*unit && strcasecmp(unit, "B") != 0) || bytes < 1 || bytes > 0x1p62)
+        return error_bad_input(error, "bad --%s '%s'; give a size such as 512M or 8G", name, given);
+    *value = (int64_t)bytes;
+    return AUTOTUNE_OK;
 }
 
 autotune_status settings_share(const autotune_setting *request, const char *name, double *value,

@@ -29,6 +29,10 @@ autotune_status settings_count(const autotune_setting *request, const char *name
 autotune_status settings_seconds(const autotune_setting *request, const char *name, double *value,
                                  autotune_error *error);
 
+/* A size: 800000, 64K, 512M, 1.5GiB or 2GB, all in powers of 1024. */
+autotune_status settings_bytes(const autotune_setting *request, const char *name, int64_t *value,
+                               autotune_error *error);
+
 /* A percentage such as 5% or 5, as a fraction. */
 autotune_status settings_share(const autotune_setting *request, const char *name, double *value,
                                autotune_error *error);

@@ -21,6 +21,7 @@ extern const flag narrowing_flags[]; /* --arch, --family, --config */
 extern const flag script_flags[];    /* --op-file, --templates */
 extern const flag database_flags[];  /* --db */
 extern const flag format_flags[];    /* --format */
+extern const flag vector_flags[];    /* how to read and tile files of vectors */
 extern const flag general_flags[];
 
 typedef enum table_format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON } table_format;

@@ -49,8 +49,10 @@ static void draw_bar(void *context, const autotune_progress *progress)
         bar[i] = i < lround(fraction * BAR_WIDTH) ? '#' : '.';
     bool timed = progress->best_us > 0;
     char *best = as_time(progress->best_us);
-    fprintf(stderr, "\r[%s] %3.0f%%  %zu tried%s%s\033[K", bar, 100 * fraction, progress->tried,
-            timed ? ", best " : "", timed ? best : "");
+    fprintf(stderr, "\r[%s] %3.0f%%", bar, 100 * fraction);
+    if (progress->tried > 0)
+        fprintf(stderr, "  %zu tried", progress->tried);
+    fprintf(stderr, "%s%s\033[K", timed ? ", best " : "", timed ? best : "");
     free(best);
     bar_is_drawn = true;
 }

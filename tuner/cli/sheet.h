@@ -2,6 +2,8 @@
 #ifndef CLI_SHEET_H
 #define CLI_SHEET_H
 
+#include <stdio.h>
+
 #include "cli/command.h"
 
 /* Start from {0}, add the headings, then add cells row by row. A number that has `text` as well
@@ -29,6 +31,10 @@ autotune_cell sheet_field(const sheet *self, size_t row, const char *heading);
 void sheet_print_csv(const sheet *self);
 void sheet_print_json(const sheet *self);
 void sheet_print_json_row(const sheet *self, size_t row); /* one object, and no newline */
+
+/* One field of text, which stays text for a spreadsheet or a parser. */
+void write_csv_text(FILE *stream, const char *text);
+void print_json_text(const char *text);
 
 /* Aligned, for people. Unless `width` is 0, the last column wraps to keep within it. */
 void sheet_print_table(const sheet *self, size_t width);

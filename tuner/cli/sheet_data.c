@@ -34,36 +34,36 @@ static bool is_formula(const char *text)
     return first && strchr("=+-@", first);
 }
 
-static void print_csv_text(const char *text)
+void write_csv_text(FILE *stream, const char *text)
 {
     const char *quote = !*text || strpbrk(text, ",;\"\t\r\n") ? "\"" : "";
-    printf("%s%s", quote, is_formula(text) ? "'" : "");
+    fprintf(stream, "%s%s", quote, is_formula(text) ? "'" : "");
     for (const char *c = text; *c; c++) {
         if (*c == '"')
-            putchar('"');
-        putchar(*c);
+            fputc('"', stream);
+        fputc(*c, stream);
     }
-    fputs(quote, stdout);
+    fputs(quote, stream);
 }
 
 void sheet_print_csv(const sheet *self)
 {
     for (size_t column = 0; column < self->columns; column++) {
-        print_csv_text(self->headings[column]);
+        write_csv_text(stdout, self->headings[column]);
         putchar(column + 1 < self->columns ? ',' : '\n');
     }
     for (size_t row = 0; row < sheet_rows(self); row++)
         for (size_t column = 0; column < self->columns; column++) {
             autotune_cell cell = sheet_cell(self, row, column);
             if (cell.kind == AUTOTUNE_TEXT)
-                print_csv_text(cell.text);
+                write_csv_text(stdout, cell.text);
             else if (cell.kind != AUTOTUNE_NULL)
                 print_number(cell);
             putchar(column + 1 < self->columns ? ',' : '\n');
         }
 }
 
-static void print_json_text(const char *text)
+void print_json_text(const char *text)
 {
     putchar('"');
     while (*text) {

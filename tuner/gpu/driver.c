@@ -48,3 +48,14 @@ autotune_status driver_check(CUresult result, const char *action, autotune_error
         return AUTOTUNE_OK;
     return error_failed(error, "cannot %s: %s", action, driver_reason(result));
 }
+
+autotune_status driver_enter(int device_index, autotune_error *error)
+{
+    CUdevice handle = 0;
+    CUcontext context = NULL;
+    TRY(driver_load(error));
+    TRY(driver_check(driver.init(0), "start CUDA", error));
+    TRY(driver_check(driver.device_get(&handle, device_index), "find the device", error));
+    TRY(driver_check(driver.context_retain(&context, handle), "open the device", error));
+    return driver_check(driver.context_set(context), "open the device", error);
+}

@@ -26,10 +26,17 @@
     X(fill, cuMemsetD8Async) \
     X(copy, cuMemcpyDtoDAsync_v2) \
     X(download, cuMemcpyDtoH_v2) \
+    X(queue_upload, cuMemcpyHtoDAsync_v2) \
+    X(queue_download, cuMemcpyDtoHAsync_v2) \
+    X(pinned_allocate, cuMemHostAlloc) \
+    X(pinned_release, cuMemFreeHost) \
     X(stream_create, cuStreamCreate) \
+    X(stream_destroy, cuStreamDestroy_v2) \
     X(stream_wait, cuStreamSynchronize) \
     X(event_create, cuEventCreate) \
+    X(event_destroy, cuEventDestroy_v2) \
     X(event_record, cuEventRecord) \
+    X(event_wait, cuEventSynchronize) \
     X(event_elapsed, cuEventElapsedTime) \
     X(module_load, cuModuleLoadData) \
     X(module_unload, cuModuleUnload) \
@@ -48,6 +55,9 @@ extern driver_functions driver;
 
 /* Finds the functions, and does not initialise the driver. Cheap after the first call. */
 autotune_status driver_load(autotune_error *error);
+
+/* Loads and starts the driver, and makes a device's primary context this thread's, for good. */
+autotune_status driver_enter(int device_index, autotune_error *error);
 
 const char *driver_path(void); /* of the loaded file, with links resolved */
 const char *driver_reason(CUresult result);

@@ -5,21 +5,10 @@
 
 enum { JUNK_PER_L2 = 5 };
 
-static autotune_status enter_context(int device_index, autotune_error *error)
-{
-    CUdevice handle = 0;
-    CUcontext context = NULL;
-    TRY(driver_load(error));
-    TRY(driver_check(driver.init(0), "start CUDA", error));
-    TRY(driver_check(driver.device_get(&handle, device_index), "find the device", error));
-    TRY(driver_check(driver.context_retain(&context, handle), "open the device", error));
-    return driver_check(driver.context_set(context), "open the device", error);
-}
-
 autotune_status rig_open(int device_index, rig_watcher watcher, rig *self, autotune_error *error)
 {
     *self = (rig){.watcher = watcher};
-    TRY(enter_context(device_index, error));
+    TRY(driver_enter(device_index, error));
     TRY(device_describe(device_index, &self->on, error));
     TRY(driver_check(driver.stream_create(&self->stream, CU_STREAM_NON_BLOCKING), "make a stream",
                      error));

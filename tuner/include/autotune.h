@@ -135,6 +135,34 @@ autotune_status autotune_export(autotune_session *session, const autotune_settin
 autotune_status autotune_show(autotune_session *session, const autotune_setting *request,
                               autotune_table **rows, autotune_error *error);
 
+/* Takes the results of a run, a row at a time. A number's `text` spells it briefly and exactly.
+ * The cells last for the call. A status other than AUTOTUNE_OK ends the run. */
+typedef struct autotune_receiver {
+    /* `headings` is NULL for the rows of a matrix. */
+    autotune_status (*row)(void *context, const char *const *headings, const autotune_cell *cells,
+                           size_t count, autotune_error *error);
+    void *context;
+} autotune_receiver;
+
+/* Applies an op to the vectors in one file or two (docs/run.md), with the best known kernel or on
+ * the CPU. Settings: the problem less its shape, device, family, config, exact, require-gpu, tune,
+ * batch, max-memory, query (which may be repeated), exclude-self, output and scores; and for
+ * reading, max-rows, tensor, separator, decimal-comma, header, skip-lines, label-column and
+ * dimensions.
+ *
+ * With no `output`, `receiver` gets the results: a matrix's rows, or for topk and kNN the columns
+ * query, rank, neighbour and score. Unless `labels` is NULL it gets the last file's words, under
+ * the heading word. */
+autotune_status autotune_run(autotune_session *session, const char *const *paths, size_t count,
+                             const autotune_setting *request, const autotune_receiver *receiver,
+                             autotune_table **labels, autotune_error *error);
+
+/* `autotune_tune` on those files' own vectors, in tiles of the size that `autotune_run` would take
+ * under the same settings. */
+autotune_status autotune_tune_files(autotune_session *session, const char *const *paths,
+                                    size_t count, const autotune_setting *request,
+                                    autotune_table **ranking, autotune_error *error);
+
 /* Present and stored devices: index, name, capability, sm_count, memory_bytes, winners. */
 autotune_status autotune_devices(autotune_session *session, autotune_table **rows,
                                  autotune_error *error);

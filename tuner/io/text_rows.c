@@ -239,7 +239,9 @@ autotune_status text_load(vectors *self, autotune_error *error)
     self->values.columns = (int64_t)rows.form.values;
     rows.record = (delimited){.path = self->in.path, .separator = rows.form.separator};
     rows.values = calloc(rows.form.values, sizeof *rows.values);
-    autotune_status status = rows.values ? read_rows(&rows, error) : error_no_memory(error);
+    if (!rows.values)
+        return error_no_memory(error);
+    autotune_status status = read_rows(&rows, error);
     free(rows.values);
     delimited_close(&rows.record);
     return status;

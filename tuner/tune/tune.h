@@ -12,12 +12,15 @@
 
 #include "tune/workbench.h"
 
+enum { TUNE_MAX_FILES = 2 };
+
 typedef struct tune_order {
     problem task;
     device on;
     int device_index; /* -1 on a machine with no NVIDIA device */
     narrowing only;
     const char *data;
+    char files[TUNE_MAX_FILES][NAME_SIZE]; /* if named, they hold the first inputs that are timed */
     const char *strategy;
     uint64_t seed;
     double start;      /* in `clock_seconds` */

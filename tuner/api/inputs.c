@@ -1,0 +1,226 @@
+/* The settings that say how to read, the precision that follows from the files, and the queries. */
+#include "api/inputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/settings.h"
+#include "api/target.h"
+#include "core/error.h"
+#include "core/spelling.h"
+
+enum { MOST_DIMENSIONS = 1 << 20, LONGEST_COMPARED = 64 };
+
+static autotune_status read_count(const autotune_setting *request, const char *name, uint64_t least,
+                                  int64_t most, int64_t *value, autotune_error *error)
+{
+    uint64_t count = 0;
+    TRY(settings_count(request, name, least, &count, error));
+    if (count > (uint64_t)most)
+        return error_bad_input(error, "--%s is %s, and the limit is %lld", name,
+                               settings_text(request, name), (long long)most);
+    *value = (int64_t)count;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status read_layout(const autotune_setting *request, vector_options *options,
+                                   autotune_error *error)
+{
+    static const char *const names[] = {"comma", "semicolon", "tab", "space", "bar", NULL};
+    static const char *const answers[] = {"yes", "no", NULL};
+    static const char marks[] = ",;\t |";
+    const char *separator = settings_text(request, "separator");
+    if (separator && strlen(separator) == 1 && strchr(marks, *separator))
+        separator = names[strchr(marks, *separator) - marks];
+    else
+        TRY(settings_word(request, "separator", names, &separator, error));
+    for (size_t i = 0; names[i]; i++)
+        if (separator == names[i])
+            options->separator = marks[i];
+
+    const char *header = NULL;
+    TRY(settings_word(request, "header", answers, &header, error));
+    if (header)
+        options->header = header == answers[0] ? HEADER_PRESENT : HEADER_ABSENT;
+
+    const char *labels = settings_text(request, "label-column");
+    options->label_column = NO_LABELS;
+    if (labels && strcmp(labels, "none") == 0)
+        return AUTOTUNE_OK;
+    return read_count(request, "label-column", 1, INT32_MAX, &options->label_column, error);
+}
+
+static autotune_status read_options(const autotune_setting *request, vector_options *options,
+                                    autotune_error *error)
+{
+    options->tensor = settings_text(request, "tensor");
+    options->decimal_comma = settings_flag(request, "decimal-comma");
+    TRY(read_count(request, "max-rows", 1, INT64_MAX, &options->max_rows, error));
+    TRY(read_count(request, "skip-lines", 0, INT64_MAX, &options->skip_lines, error));
+    TRY(read_count(request, "dimensions", 1, MOST_DIMENSIONS, &options->dimensions, error));
+    return read_layout(request, options, error);
+}
+
+/* The request's problem, in `dtype` unless it names a precision itself. */
+static autotune_status begin_work(inputs *self, autotune_session *session,
+                                  const autotune_setting *request, plan_dtype dtype,
+                                  autotune_error *error)
+{
+    const autotune_setting fallback = {"dtype", dtype_name(dtype)};
+    text joined = {0};
+    text_add(&joined, &fallback, sizeof fallback);
+    for (const autotune_setting *given = request; given && given->name; given++)
+        text_add(&joined, given, sizeof *given);
+    text_add(&joined, &(autotune_setting){0}, sizeof fallback);
+    problem task;
+    autotune_status status;
+    if (joined.failed)
+        status = error_no_memory(error);
+    else
+        status = session_problem(session, (const autotune_setting *)joined.bytes, &task, error);
+    text_free(&joined);
+    return status ? status : workload_begin(&self->order.work, &task, error);
+}
+
+autotune_status inputs_open(inputs *self, autotune_session *session, size_t count,
+                            const autotune_setting *request, autotune_error *error)
+{
+    *self = (inputs){.excludes_self = settings_flag(request, "exclude-self")};
+    run_order *order = &self->order;
+    if (settings_text(request, "shape"))
+        return error_bad_input(error, "the files give the sizes; drop --shape, or see --max-rows");
+    TRY(begin_work(self, session, request, DTYPE_FP32, error));
+    const workload *work = &order->work;
+    size_t most = work->kind->score == SCORE_GIVEN ? 1 : 2;
+    if (count < 1 || count > most)
+        return error_bad_input(error, "%s takes %s, not %zu", work->task.op,
+                               most == 1 ? "one file" : "one file or two", count);
+    if (self->excludes_self && !(work->k && cpu_kind_multiplies(work->kind)))
+        return error_bad_input(error, "--exclude-self is for the knn ops; drop it");
+    if (settings_text(request, "query") && (work->a_by_columns || work->kind->score == SCORE_SUM))
+        return error_bad_input(error, "--query picks rows, which this op does not take apart; drop it");
+    TRY(read_count(request, "batch", 1, INT32_MAX, &order->batch, error));
+    TRY(settings_bytes(request, "max-memory", &order->max_bytes, error));
+    order->only = settings_narrowing(request);
+    order->exact = settings_flag(request, "exact");
+
+    target where;
+    TRY(target_to_measure(session, request, &where, error));
+    if (where.index < 0 && settings_flag(request, "require-gpu"))
+        return error_failed(error, "this machine has no NVIDIA device; run where there is one, or "
+                                   "drop --require-gpu to use the CPU");
+    order->on = where.on;
+    order->device_index = where.index;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status refuse_word(const vectors *file, const char *word, autotune_error *error)
+{
+    const char *nearest = vectors_word(file, 0);
+    size_t fewest = SIZE_MAX;
+    for (int64_t row = 0; row < file->values.rows && fewest > 1; row++) {
+        const char *other = vectors_word(file, row);
+        size_t edits = strlen(other) < LONGEST_COMPARED ? spelling_edits(word, other) : SIZE_MAX;
+        nearest = edits < fewest ? other : nearest;
+        fewest = edits < fewest ? edits : fewest;
+    }
+    return error_bad_input(error, "%s has no word '%s'; did you mean '%s'?", file->in.path, word,
+                           nearest);
+}
+
+/* The first row with that word, or where there are no words, the row of that number. */
+static autotune_status find_row(const vectors *file, const char *word, int64_t *row,
+                                autotune_error *error)
+{
+    if (vectors_word(file, 0)) {
+        for (*row = 0; *row < file->values.rows; ++*row)
+            if (strcmp(vectors_word(file, *row), word) == 0)
+                return AUTOTUNE_OK;
+        return refuse_word(file, word, error);
+    }
+    *row = strtoll(word, NULL, 10);
+    if (!*word || word[strspn(word, "0123456789")] || *row >= file->values.rows)
+        return error_bad_input(error, "%s has no words; give --query a row from 0 to %lld, not '%s'",
+                               file->in.path, (long long)file->values.rows - 1, word);
+    return AUTOTUNE_OK;
+}
+
+static autotune_status choose_queries(inputs *self, const autotune_setting *request, matrix *a,
+                                      autotune_error *error)
+{
+    *a = self->queries->values;
+    int64_t count = 0;
+    for (const autotune_setting *given = request; given && given->name; given++) {
+        if (strcmp(given->name, "query") != 0)
+            continue;
+        int64_t row = 0;
+        TRY(find_row(self->queries, given->value, &row, error));
+        text_add(&self->chosen, &row, sizeof row);
+        text_add(&self->gathered, matrix_at(*a, row, 0), (size_t)a->pitch);
+        count++;
+    }
+    if (self->chosen.failed || self->gathered.failed)
+        return error_no_memory(error);
+    if (count > 0)
+        *a = matrix_dense(a->dtype, count, a->columns, self->gathered.bytes);
+    return AUTOTUNE_OK;
+}
+
+static autotune_status load_files(inputs *self, autotune_session *session, const char *const *paths,
+                                  size_t count, const autotune_setting *request,
+                                  autotune_error *error)
+{
+    vector_options options = {.interrupted = &session->bench.interrupted};
+    TRY(read_options(request, &options, error));
+    for (size_t i = 0; i < count; i++)
+        TRY(vectors_open(&self->files[i], paths[i], &options, error));
+    self->queries = &self->files[0];
+    self->corpus = &self->files[count - 1];
+    TRY(begin_work(self, session, request,
+                   dtype_common(self->queries->own_dtype, self->corpus->own_dtype), error));
+    const char *dtype = self->order.work.task.dtype;
+    for (vectors *file = self->files; file < self->files + count; file++) {
+        TRY(vectors_load(file, dtype_named(dtype), error));
+        workbench_notice(&session->bench, "%s: %lld x %lld in %s%s", file->in.path,
+                         (long long)file->values.rows, (long long)file->values.columns, dtype,
+                         text_string(&file->remarks));
+    }
+    return AUTOTUNE_OK;
+}
+
+autotune_status inputs_load(inputs *self, autotune_session *session, const char *const *paths,
+                            size_t count, const autotune_setting *request, autotune_error *error)
+{
+    if (count == 2 && strcmp(paths[0], paths[1]) == 0)
+        count = 1;
+    TRY(load_files(self, session, paths, count, request, error));
+    workload *work = &self->order.work;
+    matrix a;
+    TRY(choose_queries(self, request, &a, error));
+    if (self->excludes_self && self->queries->values.rows != self->corpus->values.rows)
+        return error_bad_input(error, "--exclude-self needs one file, or two of the same rows");
+    self->k = work->k;
+    work->k += self->excludes_self;
+
+    /* The scripts know the limits on sizes. */
+    problem whole;
+    if (workload_attach(work, a, self->corpus->values, error) ||
+        workload_problem(work, session->bench.scripts, (tile){{0, work->m}, {0, work->n}}, &whole,
+                         error))
+        return error_bad_input(error, "%s%s%s: %s", self->queries->in.path, count > 1 ? " and " : "",
+                               count > 1 ? self->corpus->in.path : "", error->message);
+    return AUTOTUNE_OK;
+}
+
+void inputs_close(inputs *self)
+{
+    for (size_t i = 0; i < COUNT_OF(self->files); i++)
+        vectors_close(&self->files[i]);
+    text_free(&self->chosen);
+    text_free(&self->gathered);
+}
+
+int64_t inputs_query_row(const inputs *self, int64_t row)
+{
+    return self->chosen.length ? ((const int64_t *)self->chosen.bytes)[row] : row;
+}

@@ -1,0 +1,34 @@
+/* The files that a request names, read into the order of a run. */
+#ifndef API_INPUTS_H
+#define API_INPUTS_H
+
+#include "api/session.h"
+#include "io/vectors.h"
+#include "run/run.h"
+
+typedef struct inputs {
+    run_order order; /* with exclude-self, it asks for one more than `k` */
+    int64_t k;
+    bool excludes_self;
+    vectors files[2];
+    const vectors *queries, *corpus; /* the first file and the last */
+    text chosen;                     /* an array of int64_t: the rows that `query` settings name */
+    text gathered;                   /* their values */
+} inputs;
+
+/* Checks the settings, and finds the device. Close `self` whatever the status. */
+autotune_status inputs_open(inputs *self, autotune_session *session, size_t count,
+                            const autotune_setting *request, autotune_error *error);
+autotune_status inputs_load(inputs *self, autotune_session *session, const char *const *paths,
+                            size_t count, const autotune_setting *request, autotune_error *error);
+void inputs_close(inputs *self);
+
+/* The row of the first file that a row of results is about. */
+int64_t inputs_query_row(const inputs *self, int64_t row);
+
+/* Tunes the run's tile on its own vectors. `budget` is the name of that setting. */
+autotune_status inputs_tune(const inputs *self, autotune_session *session,
+                            const autotune_setting *request, const char *budget,
+                            autotune_table **ranking, autotune_error *error);
+
+#endif

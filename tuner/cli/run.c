@@ -1,0 +1,112 @@
+/* autotune run: an op on the user's files. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "cli/console.h"
+#include "cli/listing.h"
+#include "cli/output.h"
+#include "cli/support.h"
+
+static bool same_file(const char *x, const char *y)
+{
+    struct stat first, second;
+    if (!x || !y || same_text(x, "-"))
+        return false;
+    if (stat(x, &first) != 0 || stat(y, &second) != 0)
+        return same_text(x, y);
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static autotune_status check_paths(const invocation *call, autotune_error *error)
+{
+    enum { WRITTEN = 3, ALL = WRITTEN + 2 };
+    const char *paths[ALL] = {settings_get(&call->given, "output"),
+                              settings_get(&call->given, "scores"),
+                              settings_get(&call->given, "labels"), call->operands[0],
+                              call->operands[call->operand_count - 1]};
+    for (size_t i = 0; i < WRITTEN; i++)
+        for (size_t j = i + 1; j < ALL; j++)
+            if (same_file(paths[i], paths[j]))
+                return refuse(error, "%s would be %s; name another file", paths[i],
+                              j < WRITTEN ? "written twice" : "read and then overwritten");
+    return AUTOTUNE_OK;
+}
+
+/* A word a line. */
+static autotune_status write_labels(const autotune_table *labels, const char *path,
+                                    autotune_error *error)
+{
+    const char *extension = strrchr(path, '.');
+    bool csv = extension && strcasecmp(extension, ".csv") == 0;
+    char *lines = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&lines, &length);
+    for (size_t row = 0; stream && row < autotune_table_rows(labels); row++) {
+        (csv ? write_csv_text : write_tsv_text)(stream, autotune_table_cell(labels, row, 0).text);
+        fputc('\n', stream);
+    }
+    if (!stream || fclose(stream) != 0)
+        return give_up(error, "out of host memory");
+    autotune_status status = output_write(path, lines, error);
+    free(lines);
+    return status;
+}
+
+static autotune_status run(const invocation *call, autotune_error *error)
+{
+    const char *labels_path = settings_get(&call->given, "labels");
+    autotune_table *labels = NULL;
+    listing printed = {.format = call->format};
+    autotune_receiver receiver = {listing_print, &printed};
+    autotune_status status = check_paths(call, error);
+    if (status == AUTOTUNE_OK)
+        status = autotune_run(call->session, call->operands, call->operand_count, call->given.items,
+                              &receiver, labels_path ? &labels : NULL, error);
+    console_clear();
+    if (status == AUTOTUNE_OK)
+        listing_end(&printed);
+    if (status == AUTOTUNE_OK && labels)
+        status = write_labels(labels, labels_path, error);
+    autotune_table_free(labels);
+    return status;
+}
+
+static const flag own_flags[] = {
+    {"output", "FILE", "where to write the results, or for topk and kNN the indices", 'o'},
+    {"scores", "FILE", "topk and kNN: where to write the scores", 0},
+    {"labels", "FILE", "where to write the words that the indices refer to", 0},
+    {"query", "WORD", "only this word of A, or this row from 0; may be repeated", 0},
+    {"tune", "TIME", "first tune on these vectors for so long, as in 30s", 0},
+    {"exact", NULL, "fail unless this very problem has a winner on this device", 0},
+    {"require-gpu", NULL, "fail where there is no GPU", 0},
+    {0},
+};
+
+const flag vector_flags[] = {
+    {"exclude-self", NULL, "kNN: drop each row from its own list", 0},
+    {"max-rows", "N", "read only the first N rows of each file", 0},
+    {"max-memory", "SIZE", "the most device memory to use for the files, as in 2G", 0},
+    {"batch", "ROWS", "the most rows of A in flight", 0},
+    {"tensor", "NAME", "which tensor of a .safetensors file", 0},
+    {"separator", "NAME", "text: comma, semicolon, tab, space or bar", 0},
+    {"decimal-comma", NULL, "text: 1,5 is one and a half", 0},
+    {"header", "yes|no", "text: whether a first row of numbers is a header", 0},
+    {"skip-lines", "N", "text: pass over the first N lines", 0},
+    {"label-column", "N|none", "text: the column that names the rows, from 1", 0},
+    {"dimensions", "D", "word vectors: the last D fields are the vector", 0},
+    {0},
+};
+
+const command run_command = {
+    .name = "run",
+    .usage = "--op OP A [B] [-o FILE] [FLAGS]",
+    .summary = "Apply an operation to files of vectors, with the best known kernel",
+    .flags = {problem_flags, own_flags, vector_flags, device_flags, narrowing_flags, script_flags,
+              database_flags, format_flags},
+    .fewest_operands = 1,
+    .most_operands = 2,
+    .run = run,
+};

@@ -1,0 +1,201 @@
+/* A lane's stream orders its own copies and launches. The host waits for a lane before it reuses
+ * it, which is all the ordering that there is between lanes. */
+#include "run/on_gpu.h"
+
+#include <sys/param.h>
+
+enum { ALIGNMENT = 256 };
+
+/* In bytes. The results are the values, then at `indices` the indices. */
+typedef struct lane_sizes {
+    int64_t a, b, indices, results, workspace;
+} lane_sizes;
+
+static int64_t padded(int64_t bytes)
+{
+    return roundup(bytes, ALIGNMENT);
+}
+
+static kernel_call call_on(const workload *work, tile part)
+{
+    results out = workload_tile_results(work, part);
+    bool flat = work->kind->score == SCORE_SUM;
+    return (kernel_call){.m = part.rows.count,
+                         .n = part.columns.count * (flat ? part.rows.count : 1),
+                         .d = work->d,
+                         .k = out.indices.columns,
+                         .lda = workload_a(work, part).columns,
+                         .ldb = workload_b(work, part).columns,
+                         .ldc = out.values.columns,
+                         .alpha = 1};
+}
+
+/* With no kernel yet, there is no workspace. */
+static lane_sizes sizes_of(const on_gpu *self, tile part)
+{
+    results out = workload_tile_results(self->work, part);
+    lane_sizes sizes = {.a = padded(matrix_size(workload_a(self->work, part))),
+                        .b = padded(matrix_size(workload_b(self->work, part))),
+                        .indices = padded(matrix_size(out.values))};
+    sizes.results = sizes.indices + padded(matrix_size(out.indices));
+    kernel_call call = call_on(self->work, part);
+    autotune_error ignored; /* the launch will say why */
+    if (self->code.run && !kernel_workspace(&self->code, &call, &sizes.workspace, &ignored))
+        sizes.workspace = padded(sizes.workspace);
+    return sizes;
+}
+
+static lane_sizes largest_sizes(const on_gpu *self, tiling cut)
+{
+    return sizes_of(self, tiling_tile(cut, self->work, 0));
+}
+
+static int64_t lane_count(const on_gpu *self, tiling cut)
+{
+    return MIN(LANES, tiling_count(cut, self->work));
+}
+
+/* The tiles of b lie first, a lane's each or all of them, and then the lanes' other buffers. */
+static int64_t b_bytes(const on_gpu *self, tiling cut)
+{
+    return largest_sizes(self, cut).b *
+           (self->b_stays ? tiling_across(cut, self->work) : lane_count(self, cut));
+}
+
+static int64_t device_bytes(const void *context, tiling cut)
+{
+    const on_gpu *self = context;
+    lane_sizes sizes = largest_sizes(self, cut);
+    return b_bytes(self, cut) + lane_count(self, cut) * (sizes.a + sizes.results + sizes.workspace);
+}
+
+static autotune_status fit(on_gpu *self, autotune_error *error)
+{
+    memory_cost cost = {device_bytes, self};
+    tiling wanted = self->cut;
+    self->b_stays = self->work->d && matrix_size(self->work->b) <= self->limit / 2;
+    if (tiling_fit(&self->cut, cost, self->limit, error) == AUTOTUNE_OK)
+        return AUTOTUNE_OK;
+    self->b_stays = false;
+    self->cut = wanted;
+    return tiling_fit(&self->cut, cost, self->limit, error);
+}
+
+autotune_status on_gpu_plan(on_gpu *self, const workload *work, int64_t batch, int64_t limit,
+                            autotune_error *error)
+{
+    *self = (on_gpu){.work = work, .limit = limit, .cut = tiling_for_gpu(work, batch)};
+    return fit(self, error);
+}
+
+static autotune_status allocate(on_gpu *self, autotune_error *error)
+{
+    lane_sizes sizes = largest_sizes(self, self->cut);
+    TRY(driver_check(driver.allocate(&self->memory, (size_t)device_bytes(self, self->cut)),
+                     "allocate device memory (try a lower --max-memory)", error));
+    CUdeviceptr next = self->memory + (size_t)b_bytes(self, self->cut);
+    for (int64_t i = 0; i < lane_count(self, self->cut); i++) {
+        lane *one = &self->lanes[i];
+        one->b = self->memory + (size_t)(i * sizes.b);
+        one->a = next;
+        one->results = one->a + (size_t)sizes.a;
+        one->workspace = one->results + (size_t)sizes.results;
+        next = one->workspace + (size_t)sizes.workspace;
+        TRY(driver_check(driver.stream_create(&one->stream, CU_STREAM_NON_BLOCKING),
+                         "make a stream", error));
+        TRY(driver_check(driver.pinned_allocate(&one->landing, (size_t)sizes.results, 0),
+                         "pin host memory (try a lower --batch)", error));
+    }
+    return uploader_open(&self->feed, MAX(sizes.a, sizes.b), error);
+}
+
+autotune_status on_gpu_open(on_gpu *self, const program *code, const device *on, int device_index,
+                            autotune_error *error)
+{
+    TRY(driver_enter(device_index, error));
+    TRY(kernel_open(&self->code, code, on, error));
+    size_t available = 0, total = 0;
+    TRY(driver_check(driver.memory_info(&available, &total), "size the device", error));
+    self->limit = MIN(self->limit, (int64_t)available / 10 * 9); /* the driver needs some too */
+    TRY(fit(self, error));
+    return allocate(self, error);
+}
+
+void on_gpu_close(on_gpu *self)
+{
+    for (lane *one = self->lanes; one < self->lanes + LANES && one->stream; one++) {
+        driver.stream_wait(one->stream);
+        driver.stream_destroy(one->stream);
+        if (one->landing)
+            driver.pinned_release(one->landing);
+    }
+    uploader_close(&self->feed);
+    if (self->memory)
+        driver.release(self->memory);
+    kernel_close(&self->code);
+    *self = (on_gpu){0};
+}
+
+static autotune_status wait_for(const lane *one, autotune_error *error)
+{
+    return driver_check(driver.stream_wait(one->stream), "run the kernel", error);
+}
+
+static autotune_status upload_b(on_gpu *self, const lane *one, tile part, CUdeviceptr *b,
+                                autotune_error *error)
+{
+    int64_t place = part.columns.first / self->cut.columns;
+    *b = self->b_stays ? self->memory + (size_t)(place * largest_sizes(self, self->cut).b) : one->b;
+    if (self->b_stays && part.rows.first > 0)
+        return AUTOTUNE_OK;
+    TRY(uploader_queue(&self->feed, workload_b(self->work, part), *b, one->stream, error));
+    return self->b_stays ? wait_for(one, error) : AUTOTUNE_OK; /* the other lane reads it too */
+}
+
+static autotune_status start_tile(on_gpu *self, int64_t index, autotune_error *error)
+{
+    lane *one = &self->lanes[index % LANES];
+    tile part = tiling_tile(self->cut, self->work, index);
+    matrix a = workload_a(self->work, part);
+    if (index < LANES || a.bytes != one->a_held)
+        TRY(uploader_queue(&self->feed, a, one->a, one->stream, error));
+    one->a_held = a.bytes;
+
+    kernel_call call = call_on(self->work, part);
+    CUdeviceptr *buffer = call.buffers;
+    *buffer++ = one->a;
+    if (self->work->b.bytes)
+        TRY(upload_b(self, one, part, buffer++, error));
+    lane_sizes sizes = sizes_of(self, part);
+    buffer[0] = one->results;
+    buffer[1] = one->results + (size_t)sizes.indices;
+    TRY(kernel_launch(&self->code, &call, one->workspace, one->stream, error));
+    return driver_check(
+        driver.queue_download(one->landing, one->results, (size_t)sizes.results, one->stream),
+        "copy from the device", error);
+}
+
+static autotune_status finish_tile(const on_gpu *self, int64_t index, delivery *out,
+                                   autotune_error *error)
+{
+    const lane *one = &self->lanes[index % LANES];
+    tile part = tiling_tile(self->cut, self->work, index);
+    TRY(wait_for(one, error));
+    results found = workload_tile_results(self->work, part);
+    found.values.bytes = one->landing;
+    found.indices.bytes = found.values.bytes + sizes_of(self, part).indices;
+    delivery_absorb(out, part, found);
+    return delivery_done(out, part, error);
+}
+
+autotune_status on_gpu_run(on_gpu *self, delivery *out, autotune_error *error)
+{
+    int64_t count = tiling_count(self->cut, self->work);
+    for (int64_t index = 0; index < count + LANES; index++) {
+        if (index >= LANES)
+            TRY(finish_tile(self, index - LANES, out, error));
+        if (index < count)
+            TRY(start_tile(self, index, error));
+    }
+    return AUTOTUNE_OK;
+}

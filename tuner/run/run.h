@@ -1,0 +1,37 @@
+/* Applies an op to host arrays, tile by tile: through the best known kernel, or on the CPU.
+ *
+ *     workload   the op and its arrays          kernel     a loaded kernel and its workspace
+ *     tiling     how they are cut               on_gpu     the two lanes (uploader: their copies)
+ *     delivery   where finished rows go         on_cpu     BLAS (scores: what it leaves in doubt)
+ *
+ * Open a runner, which chooses, compiles and allocates; execute it as often as wanted, each time
+ * from host arrays to host arrays; close it. */
+#ifndef RUN_RUN_H
+#define RUN_RUN_H
+
+#include "run/delivery.h"
+#include "run/tiling.h"
+
+typedef struct run_order {
+    workload work;
+    device on;
+    int device_index; /* -1 for the CPU */
+    narrowing only;
+    bool exact;        /* as for `choice_make` */
+    int64_t batch;     /* the most rows of a in flight; 0 for a good number */
+    int64_t max_bytes; /* of device memory, or of the CPU's scratch; 0 for what there is */
+} run_order;
+
+typedef struct runner runner;
+
+/* The tile whose problem the kernel is chosen for, and so the one to tune. */
+autotune_status run_tuned_tile(const run_order *order, tile *result, autotune_error *error);
+
+/* Tells the observer what it will run on. The arrays must outlast it. */
+autotune_status runner_open(const workbench *bench, const run_order *order, runner **self,
+                            autotune_error *error);
+void runner_close(runner *self); /* accepts NULL */
+
+autotune_status runner_execute(runner *self, destination to, autotune_error *error);
+
+#endif

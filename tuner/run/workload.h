@@ -1,0 +1,50 @@
+/* An op and the host arrays that it is applied to, and what one tile of the work reads and writes.
+ *
+ * A tile is a block of the m x n scores, whether those are results themselves or only the best k of
+ * each row are kept. */
+#ifndef RUN_WORKLOAD_H
+#define RUN_WORKLOAD_H
+
+#include "baseline/cpu_job.h"
+#include "core/matrix.h"
+#include "generate/generate.h"
+
+typedef struct workload {
+    problem task; /* its flags count, and its shape does not */
+    const cpu_kind *kind;
+    cpu_keep keep;
+    bool a_by_columns, b_by_columns; /* a vector is a column of the array, as in gemm's b */
+    plan_dtype result;
+    matrix a, b; /* borrowed; topk has no b */
+    int64_t m, n, d, k; /* d is 0 for topk and add, and k where all is kept */
+} workload;
+
+typedef struct tile {
+    span rows, columns;
+} tile;
+
+/* Results of whole rows. Where all is kept, `indices` has no columns. */
+typedef struct results {
+    matrix values, indices;
+} results;
+
+/* Reads an op's flags, and refuses one that cannot be run on arrays. */
+autotune_status workload_begin(workload *self, const problem *task, autotune_error *error);
+
+/* Gives it arrays of the task's type, or refuses sizes that do not match. */
+autotune_status workload_attach(workload *self, matrix a, matrix b, autotune_error *error);
+
+matrix workload_a(const workload *self, tile part);
+matrix workload_b(const workload *self, tile part);
+
+/* The types and sizes of the results of `rows` rows; they lie nowhere yet. */
+results workload_results(const workload *self, int64_t rows);
+
+/* The same of one tile, which has no more results a row than it has columns. */
+results workload_tile_results(const workload *self, tile part);
+
+/* The problem that one call on `part` is. */
+autotune_status workload_problem(const workload *self, generator *scripts, tile part,
+                                 problem *result, autotune_error *error);
+
+#endif
