@@ -98,7 +98,8 @@ autotune_status inputs_open(inputs *self, autotune_session *session, size_t coun
     if (self->excludes_self && !(work->k && cpu_kind_multiplies(work->kind)))
         return error_bad_input(error, "--exclude-self is for the knn ops; drop it");
     if (settings_text(request, "query") && (work->a_by_columns || work->kind->score == SCORE_SUM))
-        return error_bad_input(error, "--query picks rows, which this op does not take apart; drop it");
+        return error_bad_input(error,
+                               "--query picks rows, which this op does not take apart; drop it");
     TRY(read_count(request, "batch", 1, INT32_MAX, &order->batch, error));
     TRY(settings_bytes(request, "max-memory", &order->max_bytes, error));
     order->only = settings_narrowing(request);
@@ -140,7 +141,8 @@ static autotune_status find_row(const vectors *file, const char *word, int64_t *
     }
     *row = strtoll(word, NULL, 10);
     if (!*word || word[strspn(word, "0123456789")] || *row >= file->values.rows)
-        return error_bad_input(error, "%s has no words; give --query a row from 0 to %lld, not '%s'",
+        return error_bad_input(error,
+                               "%s has no words; give --query a row from 0 to %lld, not '%s'",
                                file->in.path, (long long)file->values.rows - 1, word);
     return AUTOTUNE_OK;
 }
@@ -207,8 +209,9 @@ autotune_status inputs_load(inputs *self, autotune_session *session, const char 
     if (workload_attach(work, a, self->corpus->values, error) ||
         workload_problem(work, session->bench.scripts, (tile){{0, work->m}, {0, work->n}}, &whole,
                          error))
-        return error_bad_input(error, "%s%s%s: %s", self->queries->in.path, count > 1 ? " and " : "",
-                               count > 1 ? self->corpus->in.path : "", error->message);
+        return error_bad_input(error, "%s%s%s: %s", self->queries->in.path,
+                               count > 1 ? " and " : "", count > 1 ? self->corpus->in.path : "",
+                               error->message);
     return AUTOTUNE_OK;
 }
 

@@ -47,8 +47,8 @@ autotune_status outputs_begin(outputs *self, autotune_error *error)
     bool flat = work->kind->score == SCORE_SUM && self->from->queries->flat;
     for (int i = 0; i < OUTPUTS; i++)
         if (self->files[i].path)
-            TRY(matrix_file_begin(&self->files[i], part_for(self, i, workload_results(work, work->m)),
-                                  flat, error));
+            TRY(matrix_file_begin(&self->files[i],
+                                  part_for(self, i, workload_results(work, work->m)), flat, error));
     if (self->receiver && !work->k &&
         !text_extend(&self->row, (size_t)work->n * (sizeof(autotune_cell) + DECIMAL_SIZE)))
         return error_no_memory(error);
@@ -67,7 +67,8 @@ static void exclude_selves(const outputs *self, int64_t first_row, results band)
     for (int64_t row = 0; row < band.indices.rows; row++) {
         const int64_t *indices = matrix_at(band.indices, row, 0);
         int64_t place = 0;
-        while (place < self->from->k && indices[place] != inputs_query_row(self->from, first_row + row))
+        while (place < self->from->k &&
+               indices[place] != inputs_query_row(self->from, first_row + row))
             place++;
         remove_column(band.values, row, place);
         remove_column(band.indices, row, place);

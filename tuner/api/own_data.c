@@ -50,7 +50,7 @@ autotune_status inputs_tune(const inputs *self, autotune_session *session,
 
     /* Times on one set of vectors are not taken for times on another. */
     char data[NAME_SIZE];
-    snprintf(data, sizeof data, "own-%08x", (unsigned)(hash >> 32));
+    snprintf(data, sizeof data, OWN_DATA "%08x", (unsigned)(hash >> 32));
     order.data = data;
     if (!status)
         status = tune_problem(&session->bench, &order, ranking, error);

@@ -53,7 +53,9 @@ static void add_verdict(const audit *self, size_t row, const char *verdict,
 {
     static const char *const copied[] = {"problem", "device", "family", "config", "origin"};
     double stored_us = autotune_table_field(self->winners, row, "time_us").real;
-    double change = result->time_us / stored_us - 1;
+    bool comparable = !data_is_own(field(self, row, "data"));
+    double change = comparable ? result->time_us / stored_us - 1 : NAN;
+    const char *note = comparable ? NULL : "tuned on vectors that are not at hand";
     for (size_t i = 0; i < COUNT_OF(copied); i++)
         table_add_text(self->verdicts, field(self, row, copied[i]));
     table_add_text(self->verdicts, change > self->tolerance ? "slower" : verdict);
@@ -61,7 +63,7 @@ static void add_verdict(const audit *self, size_t row, const char *verdict,
     table_add_real(self->verdicts, result->time_us);
     table_add_real(self->verdicts, change);
     table_add_real(self->verdicts, result->error);
-    table_add_text(self->verdicts, *result->detail ? result->detail : NULL);
+    table_add_text(self->verdicts, *result->detail ? result->detail : note);
 }
 
 static autotune_status verify_row(const audit *self, size_t row, autotune_error *error)

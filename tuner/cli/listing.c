@@ -54,7 +54,8 @@ autotune_status listing_print(void *context, const char *const *headings,
         print_json(headings, cells, count);
     } else {
         for (size_t i = 0; headings && !self->started && i < count; i++)
-            print_delimited(csv, (autotune_cell){AUTOTUNE_TEXT, .text = headings[i]}, i + 1 == count);
+            print_delimited(csv, (autotune_cell){AUTOTUNE_TEXT, .text = headings[i]},
+                            i + 1 == count);
         for (size_t i = 0; i < count; i++)
             print_delimited(csv, cells[i], i + 1 == count);
     }

@@ -37,13 +37,23 @@ static void batch_free(batch *self)
     free(self->tasks);
 }
 
+static autotune_status tune(const invocation *call, const autotune_setting *request,
+                            autotune_table **ranking, autotune_error *error)
+{
+    if (call->operand_count == 0)
+        return autotune_tune(call->session, request, ranking, error);
+    return autotune_tune_files(call->session, call->operands, call->operand_count, request, ranking,
+                               error);
+}
+
 static autotune_status run_task(const invocation *call, const batch *self, size_t index,
                                 sheet *summary, autotune_error *error)
 {
     const struct task *task = &self->tasks[index];
-    console_say("[%zu/%zu] %s", index + 1, self->count, task->problem);
+    console_say("[%zu/%zu] %s", index + 1, self->count,
+                call->operand_count ? settings_get(&task->request, "dtype") : task->problem);
     autotune_table *ranking = NULL;
-    autotune_status status = autotune_tune(call->session, task->request.items, &ranking, error);
+    autotune_status status = tune(call, task->request.items, &ranking, error);
     console_clear();
     if (status != AUTOTUNE_OK)
         return status;
@@ -131,7 +141,7 @@ static autotune_status tune_suite(const invocation *call, const char *path, auto
 static autotune_status tune_one(const invocation *call, autotune_error *error)
 {
     autotune_table *ranking = NULL;
-    autotune_status status = autotune_tune(call->session, call->given.items, &ranking, error);
+    autotune_status status = tune(call, call->given.items, &ranking, error);
     console_clear();
     if (status != AUTOTUNE_OK)
         return status;
@@ -146,6 +156,11 @@ static autotune_status tune_one(const invocation *call, autotune_error *error)
 static autotune_status run(const invocation *call, autotune_error *error)
 {
     const char *suite = settings_get(&call->given, "suite");
+    if (suite && call->operand_count > 0)
+        return refuse(error, "a suite gives its own sizes; drop --suite or %s", call->operands[0]);
+    for (const flag *one = vector_flags; one->name && call->operand_count == 0; one++)
+        if (settings_get(&call->given, one->name))
+            return refuse(error, "--%s is for files of vectors; name one, or drop it", one->name);
     if (suite)
         return tune_suite(call, suite, error);
     if (settings_get(&call->given, "shard"))
@@ -168,10 +183,11 @@ static const flag own_flags[] = {
 
 const command tune_command = {
     .name = "tune",
-    .usage = "--op OP [FLAGS] | --suite FILE [FLAGS]",
+    .usage = "--op OP [FLAGS] [A [B]] | --suite FILE [FLAGS]",
     .summary = "Find the fastest kernel for a problem, and store it",
-    .flags = {problem_flags, own_flags, device_flags, narrowing_flags, script_flags, database_flags,
-              format_flags},
+    .flags = {problem_flags, own_flags, vector_flags, device_flags, narrowing_flags, script_flags,
+              database_flags, format_flags},
+    .most_operands = 2,
     .several_precisions = true,
     .run = run,
 };

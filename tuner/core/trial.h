@@ -19,8 +19,8 @@ typedef struct trial_buffer {
     char name[NAME_SIZE];
     buffer_role role;
     int64_t bytes;
+    int64_t offset;       /* bytes past a 256-byte boundary, as a slice of a matrix would be */
     char file[NAME_SIZE]; /* unless it is empty, the buffer holds this file's bytes */
-    int64_t offset; /* bytes past a 256-byte boundary, as a slice of a matrix would be */
 } trial_buffer;
 
 /* A routine takes its arguments by name, from a trial's buffers and values. */

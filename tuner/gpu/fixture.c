@@ -1,5 +1,6 @@
 #include "gpu/fixture.h"
 
+#include "core/files.h"
 #include "core/text.h"
 
 autotune_status fixture_require_room(const trial *trials, size_t count, int64_t available,
@@ -75,11 +76,31 @@ static autotune_status allocate_buffers(fixture *self, rig *on, autotune_error *
     return AUTOTUNE_OK;
 }
 
+static autotune_status upload_file(const char *path, const region *to, rig *on,
+                                   autotune_error *error)
+{
+    text content = {0};
+    autotune_status status = files_read(path, &content, error);
+    if (!status && content.length != to->bytes)
+        status = error_failed(error, "%s has %zu bytes, not %zu", path, content.length, to->bytes);
+    if (!status)
+        status =
+            driver_check(driver.queue_upload(to->address, content.bytes, to->bytes, on->stream),
+                         "copy to the device", error);
+    if (!status)
+        status = rig_wait(on, "copy to the device", error);
+    text_free(&content);
+    return status;
+}
+
 static autotune_status fill_and_refer(fixture *self, rig *on, autotune_error *error)
 {
     TRY(allocate_buffers(self, on, error));
     TRY(allocate_reference(self, on, error));
     TRY(queue_harness(self, on, "fill", error));
+    for (int b = 0; b < self->what.buffer_count; b++)
+        if (*self->what.buffers[b].file)
+            TRY(upload_file(self->what.buffers[b].file, &self->buffers[b], on, error));
     for (int b = 0; b < self->what.buffer_count; b++)
         if (self->what.buffers[b].role == BUFFER_INOUT)
             TRY(region_copy(&self->pristine[b], &self->buffers[b], on->stream, error));

@@ -88,19 +88,23 @@ static autotune_status survey_words(survey *self, autotune_error *error)
     size_t after_first = usual(self, sizes, &votes);
     size_t dimensions = (size_t)self->options->dimensions;
     if (label_column > 1)
-        return error_bad_input(error, "%s: between spaces only the first column can hold labels; "
-                               "give --label-column 1, or save it as CSV", self->file->in.path);
+        return error_bad_input(error,
+                               "%s: between spaces only the first column can hold labels; "
+                               "give --label-column 1, or save it as CSV",
+                               self->file->in.path);
     if (label_column || dimensions)
         result->labelled = label_column != NO_LABELS;
     else if (!result->labelled && !has_header && sample_counts_rows(&self->seen, self->first))
         return refuse_row_numbers(self, error);
     result->values = dimensions ? dimensions : MAX(1, after_first + !result->labelled);
-    if (dimensions || (has_header && votes == 1 && cell_at(self, 0, 1).value < (double)after_first &&
-                       self->seen.count > self->first + 1)) {
+    if (dimensions ||
+        (has_header && votes == 1 && cell_at(self, 0, 1).value < (double)after_first &&
+         self->seen.count > self->first + 1)) {
         result->values = dimensions ? dimensions : (size_t)MAX(1, cell_at(self, 0, 1).value);
         return AUTOTUNE_OK;
     }
-    /* With no majority, a longer row is as likely to be ragged as to have a word like "route 66". */
+    /* With no majority, a longer row is as likely to be ragged as to have a word like "route 66".
+     */
     for (size_t row = self->first; votes == 1 && !has_header && row < self->seen.count; row++)
         if (result->labelled && sizes[row] > after_first)
             return error_bad_input(error,
@@ -151,7 +155,8 @@ static autotune_status pass_numbered_header(survey *self, autotune_error *error)
     if (told == HEADER_PRESENT || (counting && cornered))
         self->first++;
     else if (counting && self->seen.rows[row].numbers > 2 && !only_digits_below(self, row) &&
-             cell_at(self, row, self->seen.rows[row].count - self->seen.rows[row].numbers).value == 0)
+             cell_at(self, row, self->seen.rows[row].count - self->seen.rows[row].numbers).value ==
+                 0)
         return error_bad_input(error,
                                "%s:%zu: this row counts the columns, so it may be a header; give "
                                "--header yes if so, or --header no if it is data",

@@ -13,9 +13,11 @@
 #include "core/text.h"
 #include "io/decimal.h"
 
-static const char *const extensions[] = {
-    [AS_NPY] = ".npy", [AS_FVECS] = ".fvecs", [AS_IVECS] = ".ivecs",
-    [AS_CSV] = ".csv", [AS_TSV] = ".tsv"};
+static const char *const extensions[] = {[AS_NPY] = ".npy",
+                                         [AS_FVECS] = ".fvecs",
+                                         [AS_IVECS] = ".ivecs",
+                                         [AS_CSV] = ".csv",
+                                         [AS_TSV] = ".tsv"};
 
 static autotune_status cannot_write(const matrix_file *self, autotune_error *error)
 {

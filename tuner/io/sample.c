@@ -17,9 +17,9 @@ static bool spells(line field, const char *word)
 
 static cell classify(line field)
 {
-    static const char *const headings[] = {"#",     "id",    "idx",   "index", "key",       "label",
-                                           "name",  "row",   "token", "word",  "class",     "no",
-                                           "Unnamed: 0"};
+    static const char *const headings[] = {"#",     "id",   "idx",       "index", "key",
+                                           "label", "name", "row",       "token", "word",
+                                           "class", "no",   "Unnamed: 0"};
     cell result = {.empty = field.start == field.end};
     if (result.empty)
         return result;

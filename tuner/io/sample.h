@@ -10,10 +10,10 @@ enum { SAMPLE_ROWS = 100 };
 typedef struct cell {
     double value;
     bool empty, number;
-    bool digits;        /* a number that is nothing but digits */
-    bool comma;         /* a number with a decimal comma */
-    bool grouped;       /* one whose comma might mark thousands instead: 1,234 */
-    bool heads_labels;  /* a heading such as "word" or "id" */
+    bool digits;       /* a number that is nothing but digits */
+    bool comma;        /* a number with a decimal comma */
+    bool grouped;      /* one whose comma might mark thousands instead: 1,234 */
+    bool heads_labels; /* a heading such as "word" or "id" */
 } cell;
 
 typedef struct sample_row {

@@ -16,8 +16,8 @@ autotune_status source_open(source *self, const char *path,
                             const volatile sig_atomic_t *interrupted, autotune_error *error)
 {
     bool piped = strcmp(path, "-") == 0;
-    *self = (source){
-        .path = piped ? "standard input" : path, .size = -1, .interrupted = interrupted};
+    *self =
+        (source){.path = piped ? "standard input" : path, .size = -1, .interrupted = interrupted};
     self->descriptor = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (self->descriptor < 0)
         return error_bad_input(error, "cannot read %s: %s", self->path, strerror(errno));

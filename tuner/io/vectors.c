@@ -116,7 +116,8 @@ autotune_status vectors_add(vectors *self, const double *values, int64_t count,
     if (large < 0)
         return AUTOTUNE_OK;
     int64_t place = before + large;
-    int64_t row = self->claim.column_major ? place % self->claim.rows : place / self->values.columns;
+    int64_t row =
+        self->claim.column_major ? place % self->claim.rows : place / self->values.columns;
     float single;
     bool fits_single = numbers_narrow(DTYPE_FP32, &values[large], &single, 1) < 0;
     return error_bad_input(error, "%s: vector %lld holds %g, which is too large for %s; use %s",

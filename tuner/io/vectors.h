@@ -44,10 +44,10 @@ typedef struct vector_claim {
 typedef struct vector_format vector_format;
 
 typedef struct vectors {
-    plan_dtype own_dtype;  /* fp32 for text and integers */
-    matrix values;         /* once loaded; read-only */
-    bool flat;             /* the file's array has one dimension, and is read as one row */
-    text remarks;          /* what was decided about a text file, each part after ", " */
+    plan_dtype own_dtype; /* fp32 for text and integers */
+    matrix values;        /* once loaded; read-only */
+    bool flat;            /* the file's array has one dimension, and is read as one row */
+    text remarks;         /* what was decided about a text file, each part after ", " */
 
     source in;
     vector_options options;

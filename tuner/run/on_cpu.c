@@ -1,4 +1,5 @@
-/* A row's heap lasts for its whole band, so that later tiles have few scores to compute directly. */
+/* A row's heap lasts for its whole band, so that later tiles have few scores to compute directly.
+ */
 #include "run/on_cpu.h"
 
 #include <stdlib.h>

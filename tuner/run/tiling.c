@@ -7,10 +7,10 @@
 
 enum {
     GPU_ROWS = 2000,
-    GPU_SCORES = 1 << 26,     /* enough for a launch to be worth its cost */
-    RESULT_BYTES = 64 << 20,  /* they are pinned, which takes a millisecond for a few megabytes */
+    GPU_SCORES = 1 << 26,    /* enough for a launch to be worth its cost */
+    RESULT_BYTES = 64 << 20, /* they are pinned, which takes a millisecond for a few megabytes */
     INPUT_BYTES = 256 << 20,
-    BAND_BYTES = 512 << 20,   /* of whole rows of results, waiting to be written */
+    BAND_BYTES = 512 << 20, /* of whole rows of results, waiting to be written */
     CPU_ROWS = 512,
     CPU_COLUMNS = 4096,
     GRAIN = 256 /* a multiple of any kernel's own tile */
@@ -37,7 +37,8 @@ tiling tiling_for_gpu(const workload *work, int64_t batch)
     int64_t size = dtype_size(work->a.dtype);
     int64_t rows = MAX(GPU_ROWS, coarsened(GPU_SCORES / work->n));
     rows = at_most(rows, INPUT_BYTES / (size * (work->d ? work->d : work->n)));
-    rows = at_most(rows, (work->k || !work->d ? RESULT_BYTES : BAND_BYTES) / result_bytes_a_row(work));
+    rows =
+        at_most(rows, (work->k || !work->d ? RESULT_BYTES : BAND_BYTES) / result_bytes_a_row(work));
     rows = MIN(work->m, batch ? batch : rows);
     if (!work->k)
         return (tiling){rows, at_most(work->n, RESULT_BYTES / (rows * dtype_size(work->result)))};

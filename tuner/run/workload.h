@@ -15,7 +15,7 @@ typedef struct workload {
     cpu_keep keep;
     bool a_by_columns, b_by_columns; /* a vector is a column of the array, as in gemm's b */
     plan_dtype result;
-    matrix a, b; /* borrowed; topk has no b */
+    matrix a, b;        /* borrowed; topk has no b */
     int64_t m, n, d, k; /* d is 0 for topk and add, and k where all is kept */
 } workload;
 

@@ -21,8 +21,10 @@ autotune_status job_open(job *self, const workbench *bench, const tune_order *or
                          autotune_error *error)
 {
     *self = (job){.bench = bench, .order = order};
-    TRY(generate_harness(bench->scripts, &order->task, order->on.capability, order->data,
-                         &self->rig, error));
+    TRY(generate_harness(bench->scripts, &order->task, order->on.capability,
+                         data_is_own(order->data) ? NULL : order->data, &self->rig, error));
+    for (int i = 0; i < TUNE_MAX_FILES; i++)
+        TEXT_COPY(self->rig.trials[0].buffers[i].file, order->files[i]);
     self->floor_us = floor_us(&self->rig, &order->on);
     self->checker = contender_new(&(variant){0}, &self->rig.code, PHASE_SEARCH);
 

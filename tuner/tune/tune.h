@@ -10,9 +10,19 @@
 #ifndef TUNE_TUNE_H
 #define TUNE_TUNE_H
 
+#include <string.h>
+
 #include "tune/workbench.h"
 
 enum { TUNE_MAX_FILES = 2 };
+
+/* The user's own vectors are the data "own-" and a hash of them. */
+#define OWN_DATA "own-"
+
+static inline bool data_is_own(const char *data)
+{
+    return data && strncmp(data, OWN_DATA, strlen(OWN_DATA)) == 0;
+}
 
 typedef struct tune_order {
     problem task;
