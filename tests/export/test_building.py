@@ -2,14 +2,24 @@
 
 import csv
 import io
+import os
 import shlex
 import subprocess
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from export import HERE, NVCC, SCALE, ExportTest, stated
 
 ARCHITECTURES = ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90a", "sm_100", "sm_120"]
+PRODUCTS = [
+    "--op euclid --fp16",
+    "--op gemm --fp32 --trans tn",
+    "--op gemm --fp64",
+    "--op cosine --bf16",
+]
+OTHERS = ["--op add --bf16", "--op topk --fp16", "--op knn-euclid --fp16"]
+CORES = len(os.sched_getaffinity(0))
 STRICT = ["-Xcompiler", "-Wall,-Wextra"]
 
 CALLER = """
@@ -27,18 +37,42 @@ class BuildingTest(ExportTest):
         """Builds it as its own comment says to."""
         return self.quietly(NVCC, *shlex.split(stated(source, "Build with"))[1:], *STRICT, *flags)
 
+    def compile_kernels(self, source):
+        architecture = stated(source, "Device")
+        self.quietly(NVCC, "-std=c++17", f"-arch={architecture}", "--cubin", source)
+
+    def families(self, problem):
+        space = self.autotune("show", *problem, "--space", "--format", "csv").stdout
+        return sorted({row["family"] for row in csv.DictReader(io.StringIO(space))})
+
+    def kernels_for(self, architecture):
+        """Tensor cores have instructions for each precision. Other products take one in turn."""
+        turn = PRODUCTS[ARCHITECTURES.index(architecture) % len(PRODUCTS)]
+        for problem in PRODUCTS + OTHERS:
+            flags = [*problem.split(), "--arch", architecture]
+            for family in self.families(flags):
+                if family in ("mma", "wgmma") or problem in (turn, *OTHERS):
+                    yield [*flags, "--family", family]
+
+    def test_each_architecture_is_offered_the_families_that_it_can_run(self):
+        for architecture in ARCHITECTURES:
+            expected = ["fma", *["mma"] * (architecture != "sm_75"), "naive"]
+            expected += ["wgmma"] * (architecture == "sm_90a")
+            self.assertEqual(self.families(["--op", "gemm", "--arch", architecture]), expected)
+
     def test_every_family_builds_for_every_architecture_that_it_claims(self):
         known = self.quietly(NVCC, "--list-gpu-code").split()
         for architecture in ARCHITECTURES:
-            problem = ["--op", "euclid", "--fp16", "--arch", architecture]
-            space = self.autotune("show", *problem, "--space", "--format", "csv").stdout
-            families = sorted({row["family"] for row in csv.DictReader(io.StringIO(space))})
-            self.assertIn("fma", families)
-            for family in families:
-                with self.subTest(architecture=architecture, family=family):
-                    if architecture.rstrip("a") not in known:
-                        self.skipTest("this nvcc is older than the architecture")
-                    self.build(self.export(*problem, "--family", family))
+            with self.subTest(architecture), ThreadPoolExecutor(CORES) as pool:
+                if architecture.rstrip("a") not in known:
+                    self.skipTest("this nvcc is older than the architecture")
+                sources = [
+                    self.export(*flags, name=f"{architecture}_{flags[-1]}_{number}")
+                    for number, flags in enumerate(self.kernels_for(architecture))
+                ]
+                # Host code is slow to compile and much the same everywhere, so once will do.
+                whole = architecture == "sm_90a"
+                list(pool.map(self.build if whole else self.compile_kernels, sources))
 
     def test_the_checking_program_builds_and_needs_no_driver_library(self):
         source = self.export("--op", "dot", "--bf16", "--arch", "sm_90a")

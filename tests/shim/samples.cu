@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../templates/ptx/async_copy.cuh"
+
 __global__ void reverse(int *out)
 {
     extern __shared__ __align__(16) int slots[];
@@ -51,6 +53,25 @@ __global__ void sum_by_parity(int *out)
 }
 
 __global__ void deadlock(int *) { threadIdx.x % 2 ? __syncwarp() : __syncthreads(); }
+
+// What two places hold before any wait, then with one copy pending, then with none.
+__global__ void copies_in_flight(int *out)
+{
+    __shared__ uint4 slots[2];
+    const uint4 source{7};
+    if (threadIdx.x > 0)
+        return;
+    for (int i = 0; i < 2; i++) {
+        slots[i].x = 5;
+        copy_async(&slots[i], &source, i == 0);
+        copy_commit();
+    }
+    out[0] = slots[0].x, out[1] = slots[1].x;
+    copy_wait<1>();
+    out[2] = slots[0].x, out[3] = slots[1].x;
+    copy_wait<0>();
+    out[4] = slots[0].x, out[5] = slots[1].x;
+}
 
 __global__ void past_dynamic_shared(int *out)
 {

@@ -49,6 +49,9 @@ class MachineTest(unittest.TestCase):
     def test_parts_of_a_warp_work_apart(self):
         self.assertEqual(self.answers("sum_by_parity", 32), [240, 256] * 16)
 
+    def test_a_copy_spoils_its_place_and_lands_at_the_wait_that_covers_it(self):
+        self.assertEqual(self.answers("copies_in_flight", 6), [-1, -1, 7, -1, 7, 0])
+
     def test_a_deadlock_is_a_fault(self):
         self.assertIn("deadlock", self.launch("deadlock").stdout)
 
