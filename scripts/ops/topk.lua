@@ -24,6 +24,8 @@ return autotune.op({
   hard = { "integers", "offset", "sorted", "constant", "special" },
   long_shape = { 7, 70001 },
   families = { require("families.filter"), require("families.radix") },
-  baselines = function() return { require("selection.recipe")(require("selection.radix"), "radix select", true) } end,
+  baselines = function()
+    return { require("selection.recipe")(require("selection.radix"), "radix select", true) }
+  end,
   cpu = "topk",
 })
