@@ -4,6 +4,8 @@
 # make lint       check format, folder order and static analysis; FILES=... narrows it
 # make format     rewrite the sources in the project's format
 # make generated  export the kernels in generated/ again, from the shipped results
+# make bench      tune db/suite.tsv on this GPU, ship the winners, and renew what follows from them
+# make results    rewrite the table in docs/performance.md, from the shipped results
 # make picture    redraw docs/report.png from the shipped results
 # make clean      remove build/
 # docs/building.md has the details.
@@ -15,7 +17,7 @@ MAKEFLAGS += --no-builtin-rules
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all run generated picture test clean FORCE
+.PHONY: all run generated bench results picture test clean FORCE
 
 TOOLS := scripts/tools
 TOOL := $(TOOLS)/tool.sh
@@ -64,6 +66,15 @@ run: build/autotune
 
 generated: build/autotune
 	$(TOOLS)/regenerate.sh $< generated
+
+# Goes on where it stopped if it is run again. BUDGET is for each problem.
+bench: build/autotune
+	$< --suite db/suite.tsv --require-gpu --db build/suite.sqlite --budget $(or $(BUDGET),15s)
+	$< db dump --db build/suite.sqlite --winners -o db/shipped/$(or $(CARD),h100).txt
+	$(MAKE) results generated
+
+results: build/autotune
+	$(TOOLS)/results.sh $< docs/performance.md
 
 picture: build/autotune
 	$(TOOLS)/picture.sh $(or $(REPORT),--op euclid --fp16)

@@ -98,10 +98,12 @@ function operands.arguments(v)
   local x, x_pitch = operands.source(v, "x")
   local y, y_pitch = operands.source(v, "y")
   local shared = v.splits > 1
+  local result = shared and { "pointer sums", "long $columns" } or { "pointer $out", "long $out_pitch" }
   return words.join(
-    { "pointer " .. x, "pointer " .. y, "long " .. x_pitch, "long " .. y_pitch, "int d", shared and "int shares" or "int 1" },
+    { "pointer " .. x, "pointer " .. y, "long " .. x_pitch, "long " .. y_pitch },
+    { "int d", shared and "int shares" or "int 1" },
     v.scaled and { "pointer x_scales", "pointer y_scales" } or {},
-    v.epilogue.reduces and {} or shared and { "pointer sums", "long $columns" } or { "pointer $out", "long $out_pitch" },
+    v.epilogue.reduces and {} or result,
     { "int $rows", "int $columns" })
 end
 

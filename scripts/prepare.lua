@@ -37,6 +37,37 @@ local function pack(run, v, tile, flags)
   return true
 end
 
+---Decides whether one matrix is copied, and names where the mainloop finds it.
+---@param run Routine
+---@param v table
+---@param side "x"|"y"
+---@return string[] # its arguments for the kernels
+local function repack_side(run, v, side)
+  local lines, length = operands.extent(v, side)
+  local matrix, step, packed, in_place = v[side], v[side .. "_step"], side .. "_packed", side .. "_in_place"
+  local pitch = ("round_up(%s, 64) * $parts"):format(length)
+  local line_bytes = pitch .. " * " .. v.element.size
+  run:reserve(packed, (v.pads and "round_up(%s, 8) * %s" or "%s * %s"):format(lines, line_bytes))
+  if v.scaled then run:reserve(side .. "_scales", (side == "x" and v.rows or v.columns) .. " * 4") end
+
+  local aligned = { matrix .. " % 16 == 0", step .. " % $load_width == 0" }
+  if not v.clips then aligned[#aligned + 1] = length .. " % $load_width == 0" end
+  if v.pads then aligned[#aligned + 1] = lines .. " % $load_width == 0" end
+  run:let(in_place, v.scaled and 0 or table.concat(aligned, " && "))
+  run:let(side .. "_data", ("%s ? %s : %s"):format(in_place, matrix, packed))
+  run:let(side .. "_pitch", ("%s ? %s : %s"):format(in_place, step, pitch))
+  run:let(side .. "_pieces", ("%s ? 0 : ceil_div(%s, %d) * ceil_div(%s, %d)"):format(in_place, lines, PIECE_LINES,
+    length, PIECE_BYTES // v.problem.input.size))
+  if v.pads then
+    run:when(("!%s && %s %% $load_width != 0"):format(in_place, lines), function()
+      run:clear(("%s + %s * %s"):format(packed, lines, line_bytes),
+        ("($load_width - %s %% $load_width) * %s"):format(lines, line_bytes))
+    end)
+  end
+  return words.join({ "pointer " .. matrix, "int " .. lines, "int " .. length, "long " .. step, "pointer " .. packed },
+    v.scaled and { "pointer " .. side .. "_ranges", "pointer " .. side .. "_scales" } or {})
+end
+
 ---Matrices of any layout, by templates/load/repack.cuh. One that is aligned is read in place.
 ---@param run Routine
 ---@param v table
@@ -44,35 +75,12 @@ end
 ---@return boolean
 local function repack(run, v, flags)
   if not v.pack.copies then return false end
-  local arguments = {}
   if v.scaled then -- straight after the flags, so that one step clears them all
     run:reserve("x_ranges", "$rows * 8")
     run:reserve("y_ranges", "$columns * 8")
   end
-  for _, side in ipairs(SIDES) do
-    local lines, length = operands.extent(v, side)
-    local function filled(text)
-      return (text:gsub("%u+", { S = side, M = v[side], LINES = lines, LENGTH = length, STEP = v[side .. "_step"],
-        ROWS = side == "x" and v.rows or v.columns, WIDTH = v.load_width, PIECE = PIECE_BYTES // v.problem.input.size }))
-    end
-    local line_bytes = filled("round_up(LENGTH, 64) * ") .. v.parts * v.element.size
-    run:reserve(filled("S_packed"), filled(v.pads and "round_up(LINES, 8) * " or "LINES * ") .. line_bytes)
-    if v.scaled then run:reserve(filled("S_scales"), filled("ROWS * 4")) end
-    run:let(filled("S_in_place"),
-      v.scaled and 0 or filled("M % 16 == 0 && STEP % WIDTH == 0" .. (v.clips and "" or " && LENGTH % WIDTH == 0")
-        .. (v.pads and " && LINES % WIDTH == 0" or "")))
-    if v.pads then
-      run:when(filled("!S_in_place && LINES % WIDTH != 0"), function()
-        run:clear(filled("S_packed + LINES * ") .. line_bytes, filled("(WIDTH - LINES % WIDTH) * ") .. line_bytes)
-      end)
-    end
-    run:let(filled("S_data"), filled("S_in_place ? M : S_packed"))
-    run:let(filled("S_pitch"), filled("S_in_place ? STEP : round_up(LENGTH, 64) * $parts"))
-    run:let(filled("S_pieces"), filled("S_in_place ? 0 : ceil_div(LINES, " .. PIECE_LINES .. ") * ceil_div(LENGTH, PIECE)"))
-    arguments = words.join(arguments, words.map({ "pointer M", "int LINES", "int LENGTH", "long STEP", "pointer S_packed",
-      v.scaled and "pointer S_ranges" or nil, v.scaled and "pointer S_scales" or nil }, filled))
-  end
-  local launch = { grid = "x_pieces + y_pieces", threads = THREADS, arguments = words.join(arguments, { "int x_pieces" }) }
+  local arguments = words.join(repack_side(run, v, "x"), repack_side(run, v, "y"), { "int x_pieces" })
+  local launch = { grid = "x_pieces + y_pieces", threads = THREADS, arguments = arguments }
   if v.scaled then
     run:clear(flags --[[@as string]], "y_ranges + $columns * 8 - " .. flags)
     run:launch(words.merge(launch, { kernel = "survey_operands" }))

@@ -20,8 +20,9 @@ local function recipe(epilogue, padded)
     plan = function(run, v)
       local problem, pitch = v.problem, v.pack.pitch
       prepare(run, v, { 1, 1 })
-      run:gemm({ problem.precision, problem.output.name, problem.math == "tf32" and "tf32" or "ieee", "nt", "m", "n", pitch,
-        padded and "x_packed" or "a", pitch, padded and "y_packed" or "b", pitch, "out", "n", 1, 0 })
+      run:gemm({ problem.precision, problem.output.name, problem.math == "tf32" and "tf32" or "ieee", "nt",
+        "m", "n", pitch, padded and "x_packed" or "a", pitch, padded and "y_packed" or "b", pitch,
+        "out", "n", 1, 0 })
       if not epilogue.needs_norms then return end
       run:require("n % $finish_width == 0", "invalid")
       run:launch({ kernel = "finish", grid = "ceil_div(n, 256 * $finish_width)", threads = 256,

@@ -44,7 +44,8 @@ local function plan(run, v, tile, product)
   if shared then add_shares("shares", v.target.capability >= 90) end
   if v.scaled then
     mending.launch(run, v, { "pointer $x", "pointer $y", "long $x_step", "long $y_step", "int d", "pointer x_scales",
-      "pointer y_scales", "pointer $out", "long $out_pitch", "int $rows", "int $columns", "pointer doubts", factors[1] })
+      "pointer y_scales", "pointer $out", "long $out_pitch", "int $rows", "int $columns", "pointer doubts",
+      factors[1] })
   end
 end
 

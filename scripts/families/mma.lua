@@ -27,7 +27,8 @@ local constraints = {
     end },
   { name = "a warp has 16, 32 or 64 columns",
     holds = function(v) return v.warp_n == 16 or v.warp_n == 32 or v.warp_n == 64 end },
-  { name = "a tile is made of whole warps", holds = function(v) return v.tile_m >= v.warp_m and v.tile_n >= v.warp_n end },
+  { name = "a tile is made of whole warps",
+    holds = function(v) return v.tile_m >= v.warp_m and v.tile_n >= v.warp_n end },
   { name = "a slab's rows are 64 to 256 bytes",
     holds = function(v) return v.tile_d * v.element.size >= 64 and v.tile_d * v.element.size <= 256 end },
   { name = "a warp's sums fit in its registers",
@@ -39,7 +40,8 @@ local constraints = {
 ---@param problem Problem
 ---@return table[]
 local function defaults(problem)
-  local large = { tile_m = 128, tile_n = 128, tile_d = 64, threads = 128, stages = 3, warp_m = 64, step = 16, order = 8 }
+  local large = { tile_m = 128, tile_n = 128, tile_d = 64, threads = 128, stages = 3, warp_m = 64, step = 16,
+    order = 8 }
   if problem.precision == "fp64" then
     large = words.merge(large, { tile_n = 64, tile_d = 16, step = 4 })
   elseif problem.precision == "fp32" then

@@ -31,7 +31,8 @@ end
 
 ---@type Constraint[]
 local constraints = {
-  { name = "each consumer has whole bands of 64 rows", holds = function(v) return v.tile_m % (64 * v.sharers) == 0 end },
+  { name = "each consumer has whole bands of 64 rows",
+    holds = function(v) return v.tile_m % (64 * v.sharers) == 0 end },
   { name = "a consumer's sums and resident rows fit in its registers",
     holds = function(v) return v.registers <= v.consumer_registers end },
   { name = "one instruction's sums fit in the registers that a thread starts with",
@@ -40,9 +41,12 @@ local constraints = {
   mainloops.SPLITS_PAY,
   { name = "the ring holds at least 64 KiB, to cover the latency of memory",
     holds = function(v) return v.stages * v.stage_bytes >= 64 * 1024 end },
-  { name = "taking turns needs two consumers", holds = function(v) return v.schedule == "together" or v.consumers > 1 end },
+  { name = "taking turns needs two consumers",
+    holds = function(v) return v.schedule == "together" or v.consumers > 1 end },
   { name = "staggered consumers need a whole tile's slabs in the ring",
-    holds = function(v) return v.schedule ~= "staggered" or not v.any_depth and v.stages * v.tile_d >= v.problem.d end },
+    holds = function(v)
+      return v.schedule ~= "staggered" or not v.any_depth and v.stages * v.tile_d >= v.problem.d
+    end },
   { name = "consumers with resident rows share their tiles",
     holds = function(v) return v.resident == "none" or v.schedule ~= "alternate" end },
   { name = "only resident rows come in more than one wave",
