@@ -56,7 +56,7 @@ return function(metric)
       { name = "tile_d", values = { 32, 64, 128, 256 } },
       { name = "threads", values = { 128, 256 } },
       { name = "blocks", values = { 2, 3, 4, 6 } },
-      { name = "waves", values = { 1, 2 } },
+      { name = "waves", values = { 1, 2, 4 } },
     }, screening.parameters),
     derive = function(v)
       scoring.derive(v, metric, 32)

@@ -45,9 +45,10 @@ struct Epilogue {
 
     __device__ __forceinline__ void begin(const Fragment &at)
     {
+        const float *first = biases + at.column(0);
 #pragma unroll
-        for (int c = 0; c < Fragment::COLUMNS; c += ADJACENT)
-            bias[c / ADJACENT] = load_vector<ADJACENT>(biases + at.column(c));
+        for (int run = 0; run < Fragment::COLUMNS / ADJACENT; run++)
+            bias[run] = load_vector<ADJACENT>(first + run * Spacing().runs);
     }
 
     __device__ __forceinline__ void open_groups()

@@ -85,6 +85,9 @@ scan(const Half *packed, unsigned count, const Coordinate *b, unsigned rows, uns
 #pragma unroll
     for (int i = 0; i < QUERIES / 2; i++)
         record(i) = {FAR, FAR};
+    unsigned early = groups.row(first_group + threadIdx.x % 16, warp);
+    if (threadIdx.x % 32 < 16 && early < rows) // memory need not idle while the queries are packed
+        prefetch_row<512 / sizeof(Coordinate)>(b + (size_t)early * TERMS);
     wait_for_last_kernel();
 
     Score scale = frame->scale;

@@ -1,3 +1,4 @@
+@include "ptx/prefetch.cuh"
 // A consumer's rows of x, held in registers while many tiles of y stream past. They come straight
 // from the caller's matrix, however it is aligned, so x is never packed.
 struct Resident {
@@ -13,16 +14,18 @@ struct Resident {
 @end
     }
 
-    // Rows past the end repeat the last one; their results are never stored.
+    // Rows past the end are masked to zeros. That use also makes the loads end here: otherwise the wait
+    // for them lands before each tile's first product, where it waits for the epilogue's loads too.
     __device__ __forceinline__ void load(const Input *x, unsigned rows, const Fragment &at)
     {
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++) {
             int first = threadIdx.x % 4 * 2;
+            unsigned mask = (int)(at.row(r) - rows) >> 31;
             const Input *from = x + (size_t)min(at.row(r), rows - 1) * D + first;
 #pragma unroll
             for (int i = 0; i < 2 * STEPS; i++)
-                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(from + i * 8, D - first - i * 8);
+                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(from + i * 8, D - first - i * 8) & mask;
         }
 #pragma unroll
         for (int i = 0; i < BANDS * STEPS * 4; i++)

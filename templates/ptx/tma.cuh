@@ -25,10 +25,3 @@ __device__ __forceinline__ void tma_load(unsigned to, const TensorMap &map, unsi
                      ::"r"(to), "l"(&map), "r"(column), "r"(row), "r"(barrier) : "memory");
 }
 
-@if resident ~= "none" then
-__device__ __forceinline__ void prefetch_to_l2(const void *address)
-{
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
-@end
