@@ -68,7 +68,7 @@ def hard_matrices(number: int) -> list[Check]:
         gemm.Accurate(data.normal, Call(16, 24, 40, 1, 1, ALIGNED, before=1)),
         gemm.Accurate(data.uniform, Call(3, 4, 8296, *FACTORS[number % 4], STEPS[number % 5])),
     ]
-    return [*checks, gemm.Repeatable(Call(21, 40, 200))]
+    return [*checks, gemm.Repeatable(Call(21, 40, 200)), gemm.refuses_short_pitches]
 
 
 def large_matrices(number: int) -> list[Check]:

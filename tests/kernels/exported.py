@@ -109,13 +109,15 @@ class Kernel:
         assert len(data) == size, self.ending()
         return data
 
-    def call(self, *arguments: Buffer | int | float, junk: int = 0xFF) -> list[bytes]:
+    def call(
+        self, *arguments: Buffer | int | float, junk: int = 0xFF, status: int = 0
+    ) -> list[bytes]:
         """Takes the export's arguments up to the workspace, which is filled with `junk`."""
         with contextlib.suppress(BrokenPipeError):  # receive() will give the reason
             self.process.stdin.write(b"".join(map(encode, (junk, *arguments))))
             self.process.stdin.flush()
-        (status,) = struct.unpack("q", self.receive(8))
-        assert status == 0, f"the call returned CUDA error {status}"
+        (returned,) = struct.unpack("q", self.receive(8))
+        assert returned == status, f"the call returned CUDA status {returned}, not {status}"
         return [
             self.receive(argument.size - argument.returned_from)
             for argument in arguments

@@ -13,6 +13,7 @@ from kernels.jobs import Subject
 from kernels.pairwise import Row, acceptable, dot, places
 from kernels.precision import Precision
 
+INVALID_VALUE = 1  # cudaErrorInvalidValue
 GAP = b"\xff"  # fills what lies between lines: NaN in every precision
 
 
@@ -177,3 +178,14 @@ class Repeatable:
         operands = self.call.operands(subject, data.wide_rows)
         results = {self.call.run(subject, kernel, *operands, b"", junk=it) for it in (0, 0x5A, 255)}
         assert len(results) == 1, "the results differ"
+
+
+def refuses_short_pitches(subject: GemmSubject, kernel: Kernel) -> None:
+    """Any one leading dimension that is less than its line is an error, and c is left alone."""
+    matrices = Call(5, 9, 13).matrices(subject)
+    a, b, c = (Buffer(matrix.size, bytes(matrix.size)) for matrix in matrices)
+    c.contents, c.returned_from = b"\x11" * c.size, 0
+    for short in matrices:
+        pitches = [matrix.pitch - (matrix is short) for matrix in matrices]
+        (after,) = kernel.call(a, b, c, 5, 9, 13, *pitches, 1.0, 0.0, status=INVALID_VALUE)
+        assert after == c.contents, "a refused call changed c"
