@@ -46,7 +46,10 @@ local MAINLOOPS = {
     tensor_cores = true,
     columns = function(v) return v.warp_n // 4 end,
     values = { tile_m = { 64, 128, 256 }, tile_n = { 64, 128, 256 }, tile_d = { 32, 64 }, order = { 8 } },
-    defaults = { { tile_m = 128, tile_n = 128, tile_d = 32, stages = 3, warp_m = 64 } },
+    defaults = {
+      { tile_m = 128, tile_n = 128, tile_d = 32, threads = 128, stages = 3, warp_m = 64 },
+      { tile_m = 128, tile_n = 128, tile_d = 32, threads = 256, stages = 3, warp_m = 64 },
+    },
   },
   {
     family = require("families.fma"),
@@ -55,6 +58,12 @@ local MAINLOOPS = {
       order = { 8 } },
     defaults = { { tile_m = 128, tile_d = 8, threads = 256, thread_m = 8 } },
   },
+}
+
+---@type Constraint
+local ENOUGH_GROUPS = {
+  name = "groups far outnumber neighbours",
+  holds = function(v) return screening.suits(v.asked, v.group_columns) end,
 }
 
 ---The most tiles that a group can span, while the slice still has `least_groups` groups.
@@ -143,7 +152,7 @@ local function screened(mainloop, metric)
       family.derive(v)
     end,
     constraints = words.join(family.constraints, mainloop.constraints or {},
-      { screening.pool_fits, screening.bins_fit }),
+      { ENOUGH_GROUPS, screening.pool_fits, screening.bins_fit }),
     defaults = function(problem, target)
       local first = family.defaults(as_product(problem), target)[1]
       return words.map(mainloop.defaults, function(own)

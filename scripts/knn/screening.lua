@@ -8,6 +8,7 @@ local RECORDS_BYTES, QUERIES_BYTES = 160 << 20, 32 << 20
 local RECORD_BYTES, FACTS_BYTES = 8, 32
 local PACK_THREADS, SURVEY_THREADS, PATCH_THREADS = 256, 512, 256
 local LOADS_IN_FLIGHT = 10
+local FEWEST_SLOTS = 4
 
 ---@class Screen gives each query a record for each group of a slice's rows. Its `derive` sets
 ---`slice_rows`, `query_pitch` and `packs_corpus`.
@@ -35,9 +36,11 @@ screening.bins_fit = { name = "a refining thread has at most 16 bins", holds = f
 
 ---A screen is of use while its error is small, and groups far outnumber neighbours.
 ---@param problem Problem
+---@param slots integer? rows to a group, at the least
 ---@return boolean
-function screening.suits(problem)
-  return problem.d <= 16000 and problem.k <= 2048 and (problem.k <= 128 or 128 * problem.k <= problem.n)
+function screening.suits(problem, slots)
+  local k = problem.k
+  return problem.d <= 16000 and k <= 2048 and (k <= 128 or 4 * k * (slots or FEWEST_SLOTS) <= problem.n)
 end
 
 ---@param problem Problem
@@ -50,9 +53,9 @@ end
 ---@param v table
 function screening.derive(v)
   local asked, threads = v.asked, v.refine_threads
-  v.bins = autotune.ceil_div((asked.k > 512 and 2 or 4) * asked.k, threads)
-  v.capacity = threads * math.max(v.bins, 2)
-  v.listed = math.max(1024, v.capacity)
+  v.bins = autotune.ceil_div(4 * asked.k, threads)
+  v.capacity = autotune.round_up(math.max(2 * threads, (asked.k > 512 and 2 or 4) * asked.k), 128)
+  v.listed = math.max(1024, v.bins * threads)
   v.search_shared = v.capacity * 2 * asked.real.size + 4 * v.listed + 2304
   v.refine_unroll = math.min(v.chain_pieces, LOADS_IN_FLIGHT)
   v.refine_blocks = math.max(1, math.min(16, ({ 1024, 768, [4] = 512 })[v.refine_batch] // threads))
