@@ -45,6 +45,7 @@ return function(epilogue)
       { name = "stages", values = { 1, 2 } },
       { name = "thread_m", values = { 4, 8, 16 } },
       { name = "order", values = { 1, 8 } },
+      { name = "ahead", values = { 0, 2 } },
     }, mainloops.split_parameter(epilogue)),
     derive = function(v) derive(v, epilogue) end,
     constraints = constraints,

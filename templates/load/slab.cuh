@@ -1,3 +1,4 @@
+@if ahead > 0 then include "ptx/prefetch.cuh" end
 // TILE_D terms of HEIGHT rows, on their way from a matrix to shared memory. They arrive widened,
 // and a term at a time, with a little padding so that transposing writes spread over the banks.
 template <int HEIGHT, bool ACROSS> struct Slab {
@@ -29,6 +30,10 @@ template <int HEIGHT, bool ACROSS> struct Slab {
             held[i] = {};
             if (rows_left > (ACROSS ? 0 : skipped) && terms_left > (ACROSS ? skipped : 0))
                 held[i] = load_vector<WIDTH>(next + skipped * pitch);
+@if ahead > 0 then
+            if (rows_left > (ACROSS ? 0 : skipped) && terms_left > (ACROSS ? skipped : 0) + ${ahead} * TILE_D)
+                prefetch_to_l2(next + skipped * pitch + ${ahead} * TILE_D * (ACROSS ? pitch : 1));
+@end
         }
         next += ACROSS ? TILE_D * pitch : TILE_D;
         terms_left -= TILE_D;

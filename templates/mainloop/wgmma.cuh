@@ -28,6 +28,8 @@ struct Fragment {
 };
 
 @include "mainloop/ring.cuh"
+@local warms = stores and not (held or scaled or epilogue.needs_norms) -- else the kernel before has read them
+@if warms then include "load/warm.cuh" end
 @if held then include "load/resident.cuh" end
 @include "mainloop/chains.cuh"
 @if stores then include(staged and "epilogue/store_staged.cuh" or "epilogue/store_direct.cuh") end
@@ -107,6 +109,10 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
     extern __shared__ __align__(1024) unsigned char shared[];
     unsigned char *staging = shared + STAGES * STAGE_BYTES;
     Ring ring{shared_address(shared), shared_address(staging${staged and " + CONSUMERS * Store::BYTES" or ""})};
+@if warms then
+    warm<X_ACROSS>(x, x_pitch, rows, d);
+    warm<Y_ACROSS>(y, y_pitch, columns, d);
+@end
     if (elected_in(1)) {
         prefetch_map(x_map);
         prefetch_map(y_map);
