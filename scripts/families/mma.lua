@@ -40,14 +40,15 @@ local constraints = {
 ---@param problem Problem
 ---@return table[]
 local function defaults(problem)
-  local large = { tile_m = 128, tile_n = 128, tile_d = 64, threads = 128, stages = 3, warp_m = 64, step = 16,
+  local large = { tile_m = 128, tile_n = 256, tile_d = 32, threads = 256, stages = 4, warp_m = 64, step = 16,
     order = 8 }
   if problem.precision == "fp64" then
-    large = words.merge(large, { tile_n = 64, tile_d = 16, step = 4 })
+    large = words.merge(large, { tile_m = 64, tile_n = 128, tile_d = 16, threads = 128, stages = 3, step = 4 })
   elseif problem.precision == "fp32" then
-    large = words.merge(large, { tile_d = 32, threads = 256, warp_m = 32 })
+    large = words.merge(large, { tile_n = 128, stages = 3, warp_m = 32 })
   end
-  local small = words.merge(large, { tile_m = 16, tile_n = 64, tile_d = 2 * large.tile_d, warp_m = 16 })
+  local small = words.merge(large, { tile_m = 16, tile_n = 64, tile_d = 2 * large.tile_d, threads = 128,
+    warp_m = 16 })
   return { mainloops.with_splits(problem.m <= 32 and small or large, problem, 2), large }
 end
 

@@ -112,9 +112,8 @@ local function defaults(problem)
   if problem.m * problem.n <= 1 << 20 then -- too few large tiles to fill the GPU
     local small = words.merge(streaming, { tile_m = 64, tile_n = 128, threads = 256, cluster = 1,
       stages = problem.input.size == 2 and 8 or 4 })
-    local halves = words.merge(small, { tile_m = 128, tile_n = 64, threads = 384 })
     local first = mainloops.with_splits(small, problem, 1)
-    return { first.splits == 1 and halves or first, small }
+    return { first.splits == 1 and words.merge(small, { cluster = 2, buffers = 4 }) or first, first, small }
   end
   if problem.op.fixed and problem.d <= 384 then return { resident, alternate, split } end
   return { problem.d <= 1024 and alternate or streaming, streaming, split }
