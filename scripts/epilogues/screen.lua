@@ -37,8 +37,8 @@ local MAINLOOPS = {
         holds = function(v) return v.registers + 20 * v.bands <= v.consumer_registers end },
     },
     defaults = {
-      { tile_n = 128, cluster = 2, resident = "a", stages = 10, schedule = "staggered", waves = 1 },
-      { tile_n = 128, cluster = 2, resident = "none", stages = 6, schedule = "together", waves = 1 },
+      { tile_n = 128, cluster = 2, resident = "a", stages = 10, schedule = "staggered" },
+      { tile_n = 128, cluster = 2, resident = "none", stages = 6, schedule = "together" },
     },
   },
   {
@@ -156,7 +156,8 @@ local function screened(mainloop, metric)
     defaults = function(problem, target)
       local first = family.defaults(as_product(problem), target)[1]
       return words.map(mainloop.defaults, function(own)
-        return words.merge(first, own, screening.defaults(problem, 128), { groups = problem.k > 32 and 1024 or 512 })
+        return words.merge(first, own, screening.defaults(problem), { groups = problem.k > 32 and 1024 or 512,
+          waves = own.resident == "a" and problem.m > 2048 and 16 or 1 })
       end)
     end,
     plan = screening.plan(screen_of(family)),

@@ -56,7 +56,8 @@ return function(metric)
       { name = "tile_d", values = { 32, 64, 128, 256 } },
       { name = "threads", values = { 128, 256 } },
       { name = "blocks", values = { 2, 3, 4, 6 } },
-      { name = "waves", values = { 1, 2, 4 } },
+      { name = "waves", values = { 1, 2 } },
+      { name = "prefetch", values = { 0, 1 } },
     }, screening.parameters),
     derive = function(v)
       scoring.derive(v, metric, 32)
@@ -67,8 +68,9 @@ return function(metric)
     constraints = constraints,
     defaults = function(problem)
       local tile_m = problem.m <= 8 and 8 or problem.m <= 16 and 16 or 32
-      local own = { tile_m = tile_m, tile_d = 512 // problem.input.size, threads = 256, blocks = 2, waves = 1 }
-      return { words.merge(own, screening.defaults(problem, 512)) }
+      local own = { tile_m = tile_m, tile_d = 512 // problem.input.size, threads = 128, blocks = 2, waves = 1,
+        prefetch = 1 }
+      return { words.merge(own, screening.defaults(problem)) }
     end,
     template = "knn/scan.cuh",
     plan = screening.plan(screen),

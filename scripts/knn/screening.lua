@@ -44,10 +44,11 @@ function screening.suits(problem, slots)
 end
 
 ---@param problem Problem
----@param threads integer for a small k
 ---@return table
-function screening.defaults(problem, threads)
-  return { refine_threads = problem.k > 256 and 512 or threads, refine_batch = problem.k > 32 and 2 or 1 }
+function screening.defaults(problem)
+  local many_queries = problem.m >= 512 -- enough to fill the GPU with small blocks
+  return { refine_threads = (problem.k > 256 or not many_queries) and 512 or problem.k > 128 and 128 or 64,
+    refine_batch = many_queries and (problem.k > 32 and 4 or 2) or 1 }
 end
 
 ---@param v table
@@ -156,7 +157,7 @@ end
 function screening.plan(screen)
   return calls.plan({
     regions = function(routine, v, whole)
-      local frame = { name = "frame", bytes = 16 + v.asked.d * v.asked.real.size }
+      local frame = { name = "frame", bytes = 16 + v.asked.d * v.asked.input.size }
       if not screen.columns then return { frame } end
       local before_last = whole and "max(n - 1, 0) / $slice_rows * $slice_rows" or 0
       routine:size("last_rows", whole and "n - " .. before_last or "min(n, $slice_rows)")

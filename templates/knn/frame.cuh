@@ -3,32 +3,22 @@
 @local single, centres = asked.real.size == 4, metric ~= "cosine"
 // Before they are rounded to fp16, rows are ${centres and "moved to the middle of the corpus and " or ""}scaled by a power of two.
 // Any finite frame gives the right answer; a good one gives it quickly.
-struct alignas(sizeof(Score) * WIDTH < 16 ? sizeof(Score) * WIDTH : 16) Middles {
-    Score at[WIDTH];
-};
-
 struct Frame {
     alignas(16) Score scale;
 @if centres then
-    alignas(16) Score middle[TERMS];
-
-    __device__ __forceinline__ Middles middles(int first) const
-    {
-        return first < TERMS ? *reinterpret_cast<const Middles *>(middle + first) : Middles{};
-    }
-@else
-
-    __device__ __forceinline__ Middles middles(int) const { return {}; }
+    alignas(16) Coordinate middle[TERMS];
 @end
+
+    __device__ __forceinline__ Piece middles(int first) const { return ${centres and "load_piece(middle, first)" or "{}"}; }
 };
 
 // Also adds the squares of the result to `norm`.
-__device__ __forceinline__ Vector<Half, WIDTH> round_piece(Piece piece, Middles middles, Score scale, float &norm)
+__device__ __forceinline__ Vector<Half, WIDTH> round_piece(Piece piece, Piece middles, Score scale, float &norm)
 {
     float values[WIDTH];
 #pragma unroll
     for (int i = 0; i < WIDTH; i++)
-        values[i] = (float)((widen(piece.at[i]) - middles.at[i]) * scale);
+        values[i] = (float)((widen(piece.at[i]) - widen(middles.at[i])) * scale);
     Vector<Half, WIDTH> rounded = round_to_halves(values);
 #pragma unroll
     for (Half element : rounded.at)
@@ -40,14 +30,15 @@ constexpr int SURVEY_THREADS = 512, SAMPLES = 27;
 
 @if centres then
 // A median of medians of three: outliers barely move it, and the middle of integers is an integer.
-template <int COUNT> __device__ __forceinline__ Score remedian(const Score *values)
+template <int COUNT> __device__ __forceinline__ Coordinate remedian(const Coordinate *values)
 {
     if constexpr (COUNT == 1) {
         return *values;
     } else {
         constexpr int THIRD = COUNT / 3;
-        Score x = remedian<THIRD>(values), y = remedian<THIRD>(values + THIRD), z = remedian<THIRD>(values + 2 * THIRD);
-        return fmax(fmin(x, y), fmin(fmax(x, y), z));
+        Coordinate x = remedian<THIRD>(values), y = remedian<THIRD>(values + THIRD), z = remedian<THIRD>(values + 2 * THIRD);
+        bool x_under_y = widen(x) < widen(y);
+        return x_under_y == (widen(y) < widen(z)) ? y : x_under_y == (widen(x) < widen(z)) ? z : x;
     }
 }
 
@@ -67,18 +58,18 @@ extern "C" __global__ void __launch_bounds__(SURVEY_THREADS) survey(const Coordi
     let_next_kernel_start();
     Score spread = 0;
     for (int p = threadIdx.x; p < TERMS; p += SURVEY_THREADS) {
-        Score values[SAMPLES], middle = 0;
+        Coordinate values[SAMPLES], middle = {};
 #pragma unroll
         for (int i = 0; i < SAMPLES; i++)
-            values[i] = n > 0 ? widen(b[(size_t)__umulhi((i + 1) * 0x9e3779b9u, n) * TERMS + p]) : 0;
+            values[i] = n > 0 ? b[(size_t)__umulhi((i + 1) * 0x9e3779b9u, n) * TERMS + p] : Coordinate{};
 @if centres then
         middle = remedian<SAMPLES>(values);
-        frame->middle[p] = middle = is_finite(middle) ? middle : 0;
+        frame->middle[p] = middle = is_finite(widen(middle)) ? middle : Coordinate{};
 @end
 #pragma unroll
-        for (Score value : values)
-            if (is_finite(value - middle))
-                spread = fmax(spread, fabs(value - middle));
+        for (Coordinate value : values)
+            if (is_finite(widen(value) - widen(middle)))
+                spread = fmax(spread, fabs(widen(value) - widen(middle)));
     }
     for (int distance = 16; distance; distance /= 2)
         spread = fmax(spread, __shfl_xor_sync(~0u, spread, distance));

@@ -62,7 +62,7 @@ __device__ __forceinline__ float round_to_radius(const Coordinate *row, bool exi
     });
     squares = sum_over_lanes<PACK_LANES>(squares);
     factor = is_in_range(squares) ? RADIUS / sqrt(squares) : 0;
-    float norm = round_row(row, exists, [](int) { return Middles{}; }, [&] { return factor; }, to, stores);
+    float norm = round_row(row, exists, [](int) { return Piece{}; }, [&] { return factor; }, to, stores);
     return factor == 0 && squares == squares ? FAR : norm;
 }
 
@@ -81,7 +81,7 @@ __device__ __forceinline__ void pack_query(const Coordinate *row, bool exists, c
     visit_row(row, exists, [&](int first, const Piece *pieces) {
 #pragma unroll
         for (int i = 0; i < PACK_BATCH * WIDTH; i++) {
-            Score middle = frame->middles(first + i / WIDTH * PACK_STRIDE).at[i % WIDTH];
+            Score middle = widen(frame->middles(first + i / WIDTH * PACK_STRIDE).at[i % WIDTH]);
             Score term = (widen(pieces[i / WIDTH].at[i % WIDTH]) * query.factor) * (middle * frame->scale);
             shift += term, size += fabs(term);
         }

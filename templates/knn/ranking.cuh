@@ -39,11 +39,7 @@ struct Ranking {
     {
         const Coordinate *queries[] = {query};
         unsigned lane = threadIdx.x % TEAM, mine = threadIdx.x / TEAM * SEARCH_BATCH + lane;
-        constexpr int ROUND = SEARCH_THREADS / TEAM * SEARCH_BATCH;
-        unsigned later = threadIdx.x < count ? row_at(threadIdx.x) : NO_ROW; // so that the next rounds need not wait
-        if (later < rows)
-            prefetch_row<1536 / sizeof(Coordinate)>(b + (size_t)later * TERMS);
-        for (unsigned first = 0; first < count; first += ROUND) {
+        for (unsigned first = 0; first < count; first += SEARCH_THREADS / TEAM * SEARCH_BATCH) {
             unsigned row = lane < SEARCH_BATCH && first + mine < count ? row_at(first + mine) : NO_ROW;
             Score score[1] = {};
             if (__any_sync(~0u, row < rows))

@@ -1,6 +1,5 @@
 @include "common/types.cuh"
 @include "ptx/launch.cuh"
-@include "ptx/prefetch.cuh"
 // The caller's rows, and the scores of pairs of them.
 @if asked.precision == "bf16" then
 struct BFloat {
@@ -26,15 +25,6 @@ __device__ __forceinline__ Piece load_piece(const Coordinate *row, int first)
     if (first < TERMS)
         piece = load_vector<WIDTH>(row + first);
     return piece;
-}
-
-// Asks for the first COUNT elements of a row, a line at a time.
-template <int COUNT> __device__ __forceinline__ void prefetch_row(const Coordinate *row)
-{
-    constexpr int LAST = (COUNT < TERMS ? COUNT : TERMS) - 1, LINE = 128 / sizeof(Coordinate);
-#pragma unroll
-    for (int p = 0; p < LAST + LINE; p += LINE)
-        prefetch_to_l2(row + min(p, LAST));
 }
 
 // Every lane of an aligned set of LANES gets the same bits.

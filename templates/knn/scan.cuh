@@ -1,4 +1,5 @@
 @include "knn/search.cuh"
+@include "ptx/prefetch.cuh"
 @include "ptx/warp_product.cuh"
 // A screen for few queries, which is bound by memory: it reads the caller's corpus once, and rounds
 // it in registers on its way to the tensor cores. A block has 16 groups, whose slots its warps share.
@@ -8,6 +9,15 @@ constexpr int THREADS = ${threads}, WARPS = THREADS / 32, QUERIES = ${tile_m};
 constexpr int PIECES = 8 / WIDTH, STEPS = ${tile_d} / 32; // a lane's in a step; steps whose loads are in flight together
 
 __device__ __forceinline__ int first_of(int start, int piece) { return start + (piece * 4 + threadIdx.x % 4) * WIDTH; }
+
+// A warp asks for the start of its 16 rows in the order of their addresses, which suits memory best.
+__device__ __forceinline__ void prefetch_rows(const Coordinate *b, unsigned first, unsigned rows)
+{
+    constexpr int LINE = 128 / sizeof(Coordinate), MOST = 192 * LINE;
+    int count = first < rows ? min(min(rows - first, 16u) * TERMS, unsigned(MOST)) : 0;
+    for (int p = threadIdx.x % 32 * LINE; p < count; p += 32 * LINE)
+        prefetch_to_l2(b + (size_t)first * TERMS + p);
+}
 
 // Two rows' progress against all the queries.
 struct Products {
@@ -85,15 +95,16 @@ scan(const Half *packed, unsigned count, const Coordinate *b, unsigned rows, uns
 #pragma unroll
     for (int i = 0; i < QUERIES / 2; i++)
         record(i) = {FAR, FAR};
-    unsigned early = groups.row(first_group + threadIdx.x % 16, warp);
-    if (threadIdx.x % 32 < 16 && early < rows) // memory need not idle while the queries are packed
-        prefetch_row<512 / sizeof(Coordinate)>(b + (size_t)early * TERMS);
+    prefetch_rows(b, groups.row(first_group, warp), rows); // memory need not idle while the queries are packed
     wait_for_last_kernel();
 
     Score scale = frame->scale;
     for (unsigned slot = warp; slot < slots && rows > 0; slot += WARPS) {
         unsigned row[] = {groups.row(first_group + g, slot), groups.row(first_group + g + 8, slot)};
         const Coordinate *from[] = {b + (size_t)min(row[0], rows - 1) * TERMS, b + (size_t)min(row[1], rows - 1) * TERMS};
+@if prefetch == 1 then
+        prefetch_rows(b, groups.row(first_group, slot), rows);
+@end
         Products products = {};
         constexpr int WHOLE = TERMS / (32 * STEPS) * (32 * STEPS);
 #pragma unroll 1

@@ -93,7 +93,7 @@ class KnnTest(KernelTest):
         checks = [
             Exact(kind, 4, 6000, k) for kind in (knn.close_ring, data.normal) for k in (70, 300)
         ]
-        yield job(PACKING[0], "knn-euclid", FP32, 3, 300, checks, NO_RESCUE)
+        yield job("fma", "knn-euclid", FP32, 3, 300, checks, NO_RESCUE)
 
     @jobs
     def test_rows_longer_than_one_chain_of_sums(self):
