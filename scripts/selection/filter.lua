@@ -24,7 +24,7 @@ function filter.defaults(selection, columns)
     loads = math.min(4, power_of_two(vectors // threads)),
     blocks = math.min(16, 1024 // threads),
     capacity = power_of_two(math.max(128, 2 * threads, math.min(8 * selection.k, 4096), 2 * selection.k)),
-    guess = selection.k > 256 and 1 or 0,
+    guess = 0,
   }
 end
 
