@@ -1,4 +1,4 @@
-# make            build build/autotune, first fetching what the system lacks into .deps/
+# make            build the program and the library, first fetching what the system lacks into .deps/
 # make run        tune the Euclidean distance kernel in fp16
 # make test       run the tests; ONLY=store runs those in tests/store/
 # make lint       check format, folder order and static analysis; FILES=... narrows it
@@ -7,11 +7,15 @@
 # make bench      tune db/suite.tsv on this GPU, ship the winners, and renew what follows from them
 # make results    rewrite the table in docs/performance.md, from the shipped results
 # make picture    redraw docs/report.png from the shipped results
+# make install    install them under PREFIX (/usr/local), below DESTDIR if that is set
+# make dist       pack the sources as build/autotune-VERSION.tar.gz
 # make clean      remove build/
 # docs/building.md has the details.
 
-DEPS ?= .deps
+export DEPS ?= .deps
 CFLAGS ?= -O2 -g
+VERSION := $(shell sed -n 's/^.define AUTOTUNE_VERSION "\(.*\)"/\1/p' tuner/include/autotune.h)
+SONAME := libautotune.so.$(firstword $(subst ., ,$(VERSION)))
 
 MAKEFLAGS += --no-builtin-rules
 .DEFAULT_GOAL := all
@@ -27,7 +31,7 @@ SHOW = $(if $(V),,@echo '  $1 $(or $2,$@)';)
 
 # ---- Dependencies
 
-ifneq ($(filter-out clean,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out clean dist uninstall,$(or $(MAKECMDGOALS),all)),)
 $(shell CC='$(CC)' CUDA_HOME='$(CUDA_HOME)' $(UPDATE) build/config.mk $(TOOLS)/configure.sh $(DEPS))
 ifneq ($(.SHELLSTATUS),0)
 $(error a dependency is missing)
@@ -44,12 +48,14 @@ SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS) -Ituner -Ituner/include $(DEP
 TEST_INCLUDES = $(if $(filter tests/%,$<),-Itests)
 SANITIZE := -O1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden -pthread $(CFLAGS)
-LIBS = $(DEPS_LIBS) -pthread -ldl -lm $(LDLIBS)
+SYSTEM_LIBS = -pthread -ldl -lm $(LDLIBS)
+LIBS = $(DEPS_LIBS) $(SYSTEM_LIBS)
 # An old-style run path also serves the libraries that OpenBLAS needs when it comes by dlopen.
-RUN_PATH = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(shell realpath -m --relative-to=$(@D) $(DEPS)/lib)'
+RUN_PATH = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/$(TO_FETCHED_LIBS)'
+TO_FETCHED_LIBS = $(shell realpath -m --relative-to=$(@D) $(DEPS)/lib)
 LINK = $(CC) $(CFLAGS) $(RUN_PATH) $(LDFLAGS)
 
-# ---- The program, and a copy of it under the sanitizers
+# ---- The library and the program, and copies of them under the sanitizers
 
 LIBRARY_SOURCES := $(filter-out tuner/cli/%,$(wildcard tuner/*/*.c)) build/embedded.c
 CLI_SOURCES := $(wildcard tuner/cli/*.c)
@@ -59,7 +65,7 @@ PROGRAMS := build/autotune build/sanitized/autotune
 plain = $(1:%.c=build/objects/%.o)
 sanitized = $(1:%.c=build/sanitized/objects/%.o)
 
-all: build/libautotune.a $(firstword $(PROGRAMS))
+all: build/libautotune.so $(firstword $(PROGRAMS))
 
 run: build/autotune
 	build/autotune --op euclid --fp16
@@ -86,7 +92,7 @@ clean:
 build/embedded.c: FORCE
 	@$(UPDATE) $@ $(TOOLS)/embed.sh
 build/flags: FORCE
-	@$(UPDATE) $@ echo $(COMPILE) $(SANITIZE) $(LDFLAGS) $(LIBS)
+	@$(UPDATE) $@ echo $(COMPILE) $(SANITIZE) $(LDFLAGS) $(LIBS) $(DEPS_SHARED_LIBS)
 build/sources: FORCE
 	@$(UPDATE) $@ echo $(sort $(LIBRARY_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES))
 
@@ -108,7 +114,17 @@ build/sanitized/libtesting.a: $(call sanitized,$(SUPPORT_SOURCES) $(CLI_SOURCES)
 build/%.a: build/sources
 	$(call SHOW,ar) rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-build/autotune: $(call plain,$(CLI_SOURCES)) build/libautotune.a
+# Only what autotune.h declares is visible. The library is never unloaded, since it starts threads.
+build/$(SONAME) build/install/$(SONAME): $(call plain,$(LIBRARY_SOURCES)) build/sources
+	@mkdir -p $(@D)
+	$(call SHOW,ld) $(LINK) -shared -Wl,-soname,$(SONAME),-z,defs,-z,nodelete $(filter %.o,$^) \
+	    $(DEPS_SHARED_LIBS) $(SYSTEM_LIBS) -o $@
+
+build/libautotune.so: build/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+build/autotune build/install/autotune: $(call plain,$(CLI_SOURCES)) build/libautotune.a
+	@mkdir -p $(@D)
 	$(call SHOW,ld) $(LINK) $^ $(LIBS) -o $@
 
 build/sanitized/autotune: $(call sanitized,$(CLI_SOURCES)) build/sanitized/libautotune.a
@@ -117,7 +133,7 @@ build/sanitized/autotune: $(call sanitized,$(CLI_SOURCES)) build/sanitized/libau
 # ---- Tests
 
 TEST_SOURCES := $(wildcard $(patsubst %,tests/%/test_*.c,$(or $(ONLY),*)))
-TEST_NEEDS := $(PROGRAMS) $(TEST_SOURCES:%.c=build/sanitized/%)
+TEST_NEEDS := all $(PROGRAMS) $(TEST_SOURCES:%.c=build/sanitized/%)
 
 build/sanitized/tests/%: $(call sanitized,tests/%.c) build/sanitized/libtesting.a build/sanitized/libautotune.a
 	@mkdir -p $(@D)
@@ -126,10 +142,13 @@ build/sanitized/tests/%: $(call sanitized,tests/%.c) build/sanitized/libtesting.
 # An area's rules.mk adds to TEST_NEEDS whatever else its tests must have built.
 -include $(wildcard tests/*/rules.mk)
 
+# Only the Python package's tests need more than the standard library.
+TEST_PYTHON := $(if $(filter python,$(or $(ONLY),python)),python-with-packages,python3)
+
 test: $(TEST_NEEDS)
-	@PATH="$$PATH:$(CUDA_ROOT)/bin" $(TOOL) python3 tests/run.py $(ONLY)
+	@PATH="$$PATH:$(CUDA_ROOT)/bin" $(TOOL) $(TEST_PYTHON) tests/run.py $(ONLY)
 
 -include $(patsubst %.o,%.d,$(call plain,$(LIBRARY_SOURCES) $(CLI_SOURCES)) \
     $(call sanitized,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(wildcard tests/*/*.c)))
 
-include $(TOOLS)/lint.mk
+include $(TOOLS)/install.mk $(TOOLS)/lint.mk

@@ -110,6 +110,10 @@ cuda_library_folder() {
 lua=$(need lua.h 'liblua5.4.a liblua5.4.so liblua-5.4.so' liblua5.4-0 liblua5.4-dev)
 sqlite=$(need sqlite3.h 'libsqlite3.a libsqlite3.so' libsqlite3-0 libsqlite3-dev)
 zlib=$(need zlib.h 'libz.a libz.so' zlib1g zlib1g-dev)
+# Those archives are not position-independent, so libautotune.so takes the shared libraries.
+shared_lua=$(need lua.h 'liblua5.4.so liblua-5.4.so' liblua5.4-0 liblua5.4-dev)
+shared_sqlite=$(need sqlite3.h libsqlite3.so libsqlite3-0 libsqlite3-dev)
+shared_zlib=$(need zlib.h libz.so zlib1g zlib1g-dev)
 cmocka=$(need cmocka.h libcmocka.so libcmocka0 libcmocka-dev)
 # shellcheck disable=SC2046 # one word for each package
 openblas=$(need cblas.h libopenblas.so.0 $(openblas_packages))
@@ -122,6 +126,7 @@ cuda_libraries=$(cuda_library_folder "$cuda")
 cat <<MAKE
 DEPS_CPPFLAGS := ${includes[*]}
 DEPS_LIBS := $lua $sqlite $zlib
+DEPS_SHARED_LIBS := $shared_lua $shared_sqlite $shared_zlib
 CMOCKA_LIBS := $cmocka
 CUDA_ROOT := $(realpath -s "$cuda_root")
 CUDA_INCLUDE := $(realpath -s "$cuda/include")

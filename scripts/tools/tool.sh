@@ -32,6 +32,32 @@ run_debian_luacheck() {
         exec "$lua/usr/bin/lua5.4" "$luacheck/usr/bin/luacheck" "${arguments[@]}"
 }
 
+has_packages() {
+    "$1" -c 'import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))' \
+        numpy scipy sklearn mypy pip 2>/dev/null
+}
+
+make_environment() {
+    local folder=$1
+    has_packages "$folder/bin/python" && return
+    say "fetching NumPy, SciPy, scikit-learn and mypy into $folder"
+    # Debian's Python cannot make an environment without python3-venv.
+    python3 -m venv --clear --system-site-packages "$folder" >/dev/null 2>&1 ||
+        { conda_client >/dev/null && "$(conda_environment python=3.12)/bin/python3" -m venv --clear "$folder"; } ||
+        die "cannot make a virtual environment: run 'sudo apt-get install python3-venv'"
+    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+        numpy scipy scikit-learn mypy
+}
+
+# A Python with what the package's tests and lint need.
+run_python_with_packages() {
+    local folder=${DEPS:-.deps}/venv
+    has_packages python3 && exec python3 "${arguments[@]}"
+    mkdir -p "$folder"
+    (flock 9 && make_environment "$folder") 9>"$folder.lock" >&2
+    exec "$folder/bin/python" "${arguments[@]}"
+}
+
 # Each release of the clang tools formats and warns a little differently, so one is pinned.
 case $name in
 clang-*) command=$name-14 ;;
@@ -45,6 +71,7 @@ clang-tidy) run_from_conda clang-tools=14 "run 'sudo apt-get install $command'" 
 lua-language-server) run_from_conda lua-language-server=3.17 "get it from luals.github.io" ;;
 luacheck) run_debian_luacheck ;;
 python3) run_from_conda python=3.12 "run 'sudo apt-get install python3'" ;;
+python-with-packages) run_python_with_packages ;;
 ruff) run_from_conda ruff=0.16 "run 'pipx install ruff'" ;;
 shellcheck) run_from_conda shellcheck "run 'sudo apt-get install shellcheck'" ;;
 *) die "$name is not one of the project's tools" ;;

@@ -15,6 +15,7 @@ enum { MAX_EVENTS = 4096 };
 
 static const size_t memory_bytes = (size_t)4 << 30;
 static size_t used_bytes;
+static _Thread_local CUcontext current_context;
 
 struct CUevent_st {
     long long nanoseconds;
@@ -71,6 +72,7 @@ CUresult cuGetErrorString(CUresult error, const char **reason)
         [CUDA_ERROR_OUT_OF_MEMORY] = "out of memory",
         [CUDA_ERROR_INVALID_DEVICE] = "invalid device ordinal",
         [CUDA_ERROR_INVALID_IMAGE] = "device kernel image is invalid",
+        [CUDA_ERROR_INVALID_CONTEXT] = "invalid device context",
         [CUDA_ERROR_NOT_FOUND] = "named symbol not found",
         [CUDA_ERROR_NOT_SUPPORTED] = "operation not supported",
     };
@@ -117,7 +119,20 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 
 CUresult cuCtxSetCurrent(CUcontext context)
 {
+    current_context = context;
     return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context)
+{
+    *context = current_context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice *device)
+{
+    *device = 0;
+    return current_context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 CUresult cuMemGetInfo(size_t *free_bytes, size_t *total_bytes)

@@ -80,6 +80,9 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     shim_index block = {config->blockDimX, config->blockDimY, config->blockDimZ};
     if (config->numAttrs > 0 || extra) /* clusters and overlapped launches need capability 9.0 */
         return CUDA_ERROR_NOT_SUPPORTED;
+    CUdevice device;
+    if (cuCtxGetDevice(&device) != CUDA_SUCCESS)
+        return CUDA_ERROR_INVALID_CONTEXT;
     if (shim_fault_reason)
         return CUDA_ERROR_LAUNCH_FAILED;
     bool valid = shim_launch(kernel, grid, block, config->sharedMemBytes, parameters);

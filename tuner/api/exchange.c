@@ -56,18 +56,21 @@ static autotune_status add_each(autotune_session *session, adder *add, const cha
 autotune_status autotune_merge(autotune_session *session, const char *const *paths, size_t count,
                                autotune_table **added, autotune_error *error)
 {
+    SESSION_LOCK(session);
     return add_each(session, store_merge, paths, count, added, error);
 }
 
 autotune_status autotune_import(autotune_session *session, const char *const *paths, size_t count,
                                 autotune_table **added, autotune_error *error)
 {
+    SESSION_LOCK(session);
     return add_each(session, import_file, paths, count, added, error);
 }
 
 autotune_status autotune_check(autotune_session *session, autotune_table **held,
                                autotune_error *error)
 {
+    SESSION_LOCK(session);
     const char *path = store_path(session->bench.results);
     store_counts counts = {0};
     TRY(store_check(session->bench.results, &counts, error));

@@ -100,6 +100,7 @@ static autotune_status wrap(autotune_session *session, const autotune_setting *r
 autotune_status autotune_export(autotune_session *session, const autotune_setting *request,
                                 autotune_table **files, autotune_error *error)
 {
+    SESSION_LOCK(session);
     choice taken;
     TRY(choose(session, request, &taken, error));
     text command = spell_command(session, request, &taken.kernel);
@@ -173,6 +174,7 @@ static autotune_status show_space(autotune_session *session, const autotune_sett
 autotune_status autotune_show(autotune_session *session, const autotune_setting *request,
                               autotune_table **rows, autotune_error *error)
 {
+    SESSION_LOCK(session);
     return settings_flag(request, "space") ? show_space(session, request, rows, error)
                                            : show_kernel(session, request, rows, error);
 }

@@ -30,6 +30,7 @@ static autotune_status select_results(autotune_session *session, const autotune_
 autotune_status autotune_query(autotune_session *session, const autotune_setting *request,
                                autotune_table **rows, autotune_error *error)
 {
+    SESSION_LOCK(session);
     store *results = session->bench.results;
     const char *sql = settings_text(request, "sql");
     if (sql)
@@ -46,6 +47,7 @@ autotune_status autotune_query(autotune_session *session, const autotune_setting
 autotune_status autotune_dump(autotune_session *session, const autotune_setting *request,
                               char **text, autotune_error *error)
 {
+    SESSION_LOCK(session);
     static const char *const formats[] = {"text", "t4", NULL};
     const char *format = formats[0];
     TRY(settings_word(request, "format", formats, &format, error));
@@ -60,6 +62,7 @@ autotune_status autotune_dump(autotune_session *session, const autotune_setting 
 autotune_status autotune_report(autotune_session *session, const autotune_setting *request,
                                 char **page, autotune_error *error)
 {
+    SESSION_LOCK(session);
     selection chosen;
     TRY(session_load_scripts(session, error));
     TRY(select_results(session, request, &chosen, error));

@@ -118,6 +118,7 @@ autotune_status autotune_replay(autotune_session *session, const char *path,
                                 const autotune_setting *request, autotune_table **summary,
                                 autotune_error *error)
 {
+    SESSION_LOCK(session);
     experiment test = {.path = path, .each.interrupted = &session->bench.interrupted};
     TRY(read_settings(&test, request, error));
     recorded record;

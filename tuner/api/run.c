@@ -63,6 +63,7 @@ autotune_status autotune_run(autotune_session *session, const char *const *paths
                              const autotune_setting *request, const autotune_receiver *receiver,
                              autotune_table **labels, autotune_error *error)
 {
+    SESSION_LOCK(session);
     file_request self = {session, paths, count, .settings = request};
     autotune_table *words = NULL;
     autotune_status status = run_files(&self, receiver, labels ? &words : NULL, error);
@@ -79,6 +80,7 @@ autotune_status autotune_tune_files(autotune_session *session, const char *const
                                     size_t count, const autotune_setting *request,
                                     autotune_table **ranking, autotune_error *error)
 {
+    SESSION_LOCK(session);
     if (settings_text(request, "data"))
         return error_bad_input(error, "the files are the data; drop --data");
     inputs in;

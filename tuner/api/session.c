@@ -9,6 +9,17 @@
 #include "core/error.h"
 #include "core/text.h"
 
+autotune_session *session_lock(autotune_session *self)
+{
+    pthread_mutex_lock(&self->lock);
+    return self;
+}
+
+void session_unlock(autotune_session *const *self)
+{
+    pthread_mutex_unlock(&(*self)->lock);
+}
+
 autotune_status session_load_scripts(autotune_session *self, autotune_error *error)
 {
     if (self->bench.scripts)
@@ -119,6 +130,7 @@ autotune_status autotune_open(const autotune_setting *settings, const autotune_o
     autotune_session *self = calloc(1, sizeof *self);
     if (!self)
         return error_no_memory(error);
+    self->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     if (observer)
         self->bench.observer = *observer;
     autotune_status status = set_up(self, settings, error);
@@ -150,6 +162,7 @@ void autotune_interrupt(autotune_session *session)
 autotune_status autotune_problem(autotune_session *session, const autotune_setting *request,
                                  char **canonical, autotune_error *error)
 {
+    SESSION_LOCK(session);
     problem task;
     TRY(session_problem(session, request, &task, error));
     return keep(task.text, canonical, error);

@@ -2,13 +2,23 @@
 #ifndef API_SESSION_H
 #define API_SESSION_H
 
+#include <pthread.h>
+
 #include "tune/workbench.h"
 
 struct autotune_session {
     workbench bench; /* `bench.scripts` is NULL until `session_load_scripts` */
     char *overlay;
     char *op_file;
+    pthread_mutex_t lock; /* recursive, since an observer may make a request */
 };
+
+/* Every request opens with this, and so has the session to itself until it returns. */
+#define SESSION_LOCK(session) \
+    __attribute__((cleanup(session_unlock), unused)) autotune_session *locked_ = \
+        session_lock(session)
+autotune_session *session_lock(autotune_session *self);
+void session_unlock(autotune_session *const *self);
 
 /* Starts Lua, the first time. Requests that only read results do without it. */
 autotune_status session_load_scripts(autotune_session *self, autotune_error *error);

@@ -183,6 +183,7 @@ autotune_status autotune_suite(autotune_session *session, const char *path,
                                const autotune_setting *request, autotune_table **problems,
                                autotune_error *error)
 {
+    SESSION_LOCK(session);
     const char *headings[SUITE_SETTINGS + 1] = {[SUITE_SETTINGS] = "resume"};
     for (suite_column column = 0; column < SUITE_SETTINGS; column++)
         headings[column] = suite_column_name(column);

@@ -232,6 +232,7 @@ static autotune_status list_devices(finder *self, autotune_table **rows, autotun
 autotune_status autotune_devices(autotune_session *session, autotune_table **rows,
                                  autotune_error *error)
 {
+    SESSION_LOCK(session);
     finder self;
     TRY(finder_open(&self, session, NULL, error));
     autotune_status status = list_devices(&self, rows, error);

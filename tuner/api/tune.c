@@ -41,6 +41,7 @@ autotune_status order_read(autotune_session *session, const autotune_setting *re
 autotune_status autotune_tune(autotune_session *session, const autotune_setting *request,
                               autotune_table **ranking, autotune_error *error)
 {
+    SESSION_LOCK(session);
     tune_order order;
     autotune_status status = order_read(session, request, &order, error);
     if (!status)

@@ -92,6 +92,7 @@ static autotune_status verify_row(const audit *self, size_t row, autotune_error 
 autotune_status autotune_verify(autotune_session *session, const autotune_setting *request,
                                 autotune_table **verdicts, autotune_error *error)
 {
+    SESSION_LOCK(session);
     static const char *const headings[] = {"problem", "device",  "family",    "config",
                                            "origin",  "verdict", "stored_us", "time_us",
                                            "change",  "error",   "note"};

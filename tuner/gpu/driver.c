@@ -59,3 +59,9 @@ autotune_status driver_enter(int device_index, autotune_error *error)
     TRY(driver_check(driver.context_retain(&context, handle), "open the device", error));
     return driver_check(driver.context_set(context), "open the device", error);
 }
+
+CUcontext driver_context(void)
+{
+    CUcontext context = NULL;
+    return driver.context_get(&context) == CUDA_SUCCESS ? context : NULL;
+}

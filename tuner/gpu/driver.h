@@ -19,6 +19,8 @@
     X(device_attribute, cuDeviceGetAttribute) \
     X(device_memory, cuDeviceTotalMem_v2) \
     X(context_retain, cuDevicePrimaryCtxRetain) \
+    X(context_get, cuCtxGetCurrent) \
+    X(context_device, cuCtxGetDevice) \
     X(context_set, cuCtxSetCurrent) \
     X(memory_info, cuMemGetInfo_v2) \
     X(allocate, cuMemAlloc_v2) \
@@ -58,6 +60,9 @@ autotune_status driver_load(autotune_error *error);
 
 /* Loads and starts the driver, and makes a device's primary context this thread's, for good. */
 autotune_status driver_enter(int device_index, autotune_error *error);
+
+/* This thread's current context, or NULL. */
+CUcontext driver_context(void);
 
 const char *driver_path(void); /* of the loaded file, with links resolved */
 const char *driver_reason(CUresult result);

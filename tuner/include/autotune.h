@@ -1,4 +1,4 @@
-/* libautotune: tune CUDA kernels, look up the winners, export them.
+/* libautotune: tune CUDA kernels, and launch or export the winners (docs/library.md).
  *
  * Open a session, make requests, close it. A request is a list of settings that bear the names of
  * the command's flags (docs/commands.md), ended by an empty one:
@@ -7,6 +7,7 @@
  *
  * A flag without a value is set by "1". A later setting overrides an earlier one of the same name.
  * The library never prints or exits: a call that fails returns a status and fills `error`.
+ * Threads may share a session, whose requests then take turns, and may share a kernel.
  */
 #ifndef AUTOTUNE_H
 #define AUTOTUNE_H
@@ -17,6 +18,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#pragma GCC visibility push(default)
 
 #define AUTOTUNE_VERSION "0.1.0"
 
@@ -157,7 +160,22 @@ autotune_status autotune_run(autotune_session *session, const char *const *paths
                              const autotune_setting *request, const autotune_receiver *receiver,
                              autotune_table **labels, autotune_error *error);
 
-/* `autotune_tune` on those files' own vectors, in tiles of the size that `autotune_run` would take
+/* A row-major matrix in host memory. */
+typedef struct autotune_array {
+    void *data;
+    int64_t rows, columns;
+    int64_t pitch; /* bytes from one row to the next; 0 if there is no gap */
+} autotune_array;
+
+/* The same on host arrays, which need not fit on the device. Settings: the problem less its shape,
+ * device, family, config, exact, require-gpu, batch and max-memory. Each array has the type of an
+ * exported kernel's buffer. `b` and `indices` may be NULL where the op has none. */
+autotune_status autotune_run_arrays(autotune_session *session, const autotune_setting *request,
+                                    const autotune_array *a, const autotune_array *b,
+                                    const autotune_array *out, const autotune_array *indices,
+                                    autotune_error *error);
+
+/* `autotune_tune` on files' own vectors, in tiles of the size that `autotune_run` would take
  * under the same settings. */
 autotune_status autotune_tune_files(autotune_session *session, const char *const *paths,
                                     size_t count, const autotune_setting *request,
@@ -207,6 +225,46 @@ autotune_status autotune_replay(autotune_session *session, const char *path,
 /* Serves a tuner over inherited pipes until they close: the body of `autotune worker ROLE`. */
 autotune_status autotune_serve(const char *role, autotune_error *error);
 
+/* Kernels, for arrays that are on the device */
+
+typedef struct autotune_kernel autotune_kernel;
+
+/* Loads the kernel that `autotune_export` would take. Settings: the problem, device, family,
+ * config, exact. It lives in the current CUDA context, or if there is none or `device` names
+ * another device, in that device's primary one. It may outlast the session. No function here
+ * changes which context is current. */
+autotune_status autotune_kernel_open(autotune_session *session, const autotune_setting *request,
+                                     autotune_kernel **self, autotune_error *error);
+/* Once its work has finished, and before its context is destroyed. Accepts NULL. */
+void autotune_kernel_close(autotune_kernel *self);
+
+/* The arguments of an exported function (docs/exports.md). An op reads only those that it has. */
+typedef struct autotune_call {
+    const void *a, *b;    /* topk's x is `a` */
+    const void *prepared; /* kNN: what `autotune_prepare` made of `b`, or NULL */
+    void *out;            /* also gemm's c, topk's values and kNN's scores */
+    int64_t *indices;
+    int64_t m, n, d, k;
+    int64_t lda, ldb, ldc;
+    double alpha, beta;
+} autotune_call;
+
+/* The device memory that a launch needs. Reads the sizes, and whether `prepared` is NULL. */
+autotune_status autotune_workspace(const autotune_kernel *self, const autotune_call *call,
+                                   size_t *bytes, autotune_error *error);
+
+/* Only queues work on `stream`, a cudaStream_t or CUstream: it neither allocates nor waits, and can
+ * be captured in a graph. Launches that may overlap need a workspace each. */
+autotune_status autotune_launch(autotune_kernel *self, const autotune_call *call, void *workspace,
+                                void *stream, autotune_error *error);
+
+/* kNN: does once what every search of a corpus would repeat. These read `b`, `n` and `d`. What is
+ * prepared suits this kernel alone, and launches only read it. */
+autotune_status autotune_prepared_size(const autotune_kernel *self, const autotune_call *call,
+                                       size_t *bytes, autotune_error *error);
+autotune_status autotune_prepare(autotune_kernel *self, const autotune_call *call, void *prepared,
+                                 void *stream, autotune_error *error);
+
 /* Helpers */
 
 /* The choice that is spelt most like `word`; NULL if there is no choice. */
@@ -216,6 +274,8 @@ const char *autotune_nearest(const char *word, const char *const *choices, size_
  * written as it is. */
 autotune_status autotune_write_file(const char *path, const void *bytes, size_t length,
                                     autotune_error *error);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

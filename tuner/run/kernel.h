@@ -11,7 +11,7 @@ typedef struct kernel {
     int sm_count;
 } kernel;
 
-enum { KERNEL_MAX_BUFFERS = 4 };
+enum { KERNEL_MAX_BUFFERS = 5 };
 
 /* The arguments of an exported function. An op takes those that it has. */
 typedef struct kernel_call {

@@ -112,7 +112,10 @@ static autotune_status allocate(on_gpu *self, autotune_error *error)
 autotune_status on_gpu_open(on_gpu *self, const program *code, const device *on, int device_index,
                             autotune_error *error)
 {
+    TRY(driver_load(error));
+    self->before = driver_context();
     TRY(driver_enter(device_index, error));
+    self->entered = true;
     TRY(kernel_open(&self->code, code, on, error));
     size_t available = 0, total = 0;
     TRY(driver_check(driver.memory_info(&available, &total), "size the device", error));
@@ -133,6 +136,8 @@ void on_gpu_close(on_gpu *self)
     if (self->memory)
         driver.release(self->memory);
     kernel_close(&self->code);
+    if (self->entered)
+        driver.context_set(self->before);
     *self = (on_gpu){0};
 }
 

@@ -1,0 +1,99 @@
+/* The request that takes host arrays. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "api/inputs.h"
+#include "core/error.h"
+
+static autotune_status view(const autotune_array *given, const char *name, plan_dtype dtype,
+                            matrix *result, autotune_error *error)
+{
+    if (!given)
+        return error_bad_input(error, "this op needs the array '%s', which is NULL", name);
+    int64_t size = dtype_size(dtype);
+    if (given->rows < 0 || given->columns < 0 || given->columns > INT64_MAX / size ||
+        (!given->data && given->rows && given->columns))
+        return error_bad_input(error, "'%s' has no data, or a size that is out of range", name);
+    *result = matrix_dense(dtype, given->rows, given->columns, given->data);
+    if ((given->pitch && given->pitch < result->pitch) || given->pitch % size ||
+        (uintptr_t)given->data % (size_t)size)
+        return error_bad_input(error, "'%s' does not hold aligned rows of %s; check its pitch",
+                               name, dtype_name(dtype));
+    result->pitch = MAX(result->pitch, given->pitch);
+    return AUTOTUNE_OK;
+}
+
+/* `place` comes with the type and sizes that the results have. */
+static autotune_status view_result(const autotune_array *given, const char *name, matrix *place,
+                                   autotune_error *error)
+{
+    matrix wanted = *place;
+    TRY(view(given, name, wanted.dtype, place, error));
+    if (place->rows != wanted.rows || place->columns != wanted.columns)
+        return error_bad_input(error, "'%s' is %lld x %lld; make it %lld x %lld", name,
+                               (long long)place->rows, (long long)place->columns,
+                               (long long)wanted.rows, (long long)wanted.columns);
+    return AUTOTUNE_OK;
+}
+
+static autotune_status attach(workload *work, const autotune_array *a, const autotune_array *b,
+                              autotune_error *error)
+{
+    matrix first, second = {0};
+    TRY(view(a, "a", dtype_named(work->task.dtype), &first, error));
+    if (work->kind->score != SCORE_GIVEN)
+        TRY(view(b, "b", first.dtype, &second, error));
+    TRY(workload_attach(work, first, second, error));
+    if (cpu_kind_multiplies(work->kind) && work->d == 0)
+        return error_bad_input(error, "the vectors are empty; give each one element or more");
+    return AUTOTUNE_OK;
+}
+
+/* With nothing to select from, every place is empty. */
+static void leave_empty(results all)
+{
+    for (int64_t row = 0; row < all.indices.rows; row++)
+        for (int64_t place = 0; place < all.indices.columns; place++) {
+            numbers_narrow(all.values.dtype, &(double){NAN}, matrix_at(all.values, row, place), 1);
+            *(int64_t *)matrix_at(all.indices, row, place) = -1;
+        }
+}
+
+static autotune_status run_into(autotune_session *session, const run_order *order,
+                                const autotune_array *out, const autotune_array *indices,
+                                autotune_error *error)
+{
+    const workload *work = &order->work;
+    results all = workload_results(work, work->m);
+    TRY(view_result(out, "out", &all.values, error));
+    if (work->k)
+        TRY(view_result(indices, "indices", &all.indices, error));
+    if (work->m == 0 || work->n == 0) {
+        leave_empty(all);
+        return AUTOTUNE_OK;
+    }
+    problem whole; /* the scripts know the limits on sizes */
+    TRY(workload_problem(work, session->bench.scripts, (tile){{0, work->m}, {0, work->n}}, &whole,
+                         error));
+    runner *engine = NULL;
+    TRY(runner_open(&session->bench, order, &engine, error));
+    autotune_status status = runner_execute(engine, (destination){.whole = all}, error);
+    runner_close(engine);
+    return status;
+}
+
+autotune_status autotune_run_arrays(autotune_session *session, const autotune_setting *request,
+                                    const autotune_array *a, const autotune_array *b,
+                                    const autotune_array *out, const autotune_array *indices,
+                                    autotune_error *error)
+{
+    SESSION_LOCK(session);
+    inputs in;
+    autotune_status status = inputs_open(&in, session, 1, request, error);
+    if (!status)
+        status = attach(&in.order.work, a, b, error);
+    if (!status)
+        status = run_into(session, &in.order, out, indices, error);
+    inputs_close(&in);
+    return session_conclude(session, status, error);
+}

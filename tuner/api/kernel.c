@@ -1,0 +1,134 @@
+/* Kernels that the caller launches. Problems that come to the same code in the same context share
+ * one, so a program that meets many shapes loads few modules. */
+#include "api/kernel.h"
+
+#include <stdlib.h>
+
+#include "api/settings.h"
+#include "api/target.h"
+#include "core/text.h"
+#include "gpu/device.h"
+#include "tune/choice.h"
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static autotune_kernel *open_kernels;
+
+/* The index of the current context's device, or -1 if no context is current. */
+static int current_device(void)
+{
+    CUdevice current = 0, handle = 0;
+    if (driver.context_device(&current) != CUDA_SUCCESS)
+        return -1;
+    for (int index = 0; driver.device_get(&handle, index) == CUDA_SUCCESS; index++)
+        if (handle == current)
+            return index;
+    return -1;
+}
+
+/* Makes current the context that the kernel is to live in. */
+static autotune_status enter_device(autotune_session *session, const autotune_setting *request,
+                                    device *on, autotune_error *error)
+{
+    int current = current_device();
+    if (current >= 0 && !settings_text(request, "device"))
+        return device_describe(current, on, error);
+    target where;
+    TRY(target_to_measure(session, request, &where, error));
+    if (where.index < 0)
+        return error_failed(error, "this machine has no NVIDIA device to load a kernel on; "
+                                   "autotune_run_arrays can use the CPU");
+    *on = where.on;
+    return where.index == current ? AUTOTUNE_OK : driver_enter(where.index, error);
+}
+
+static autotune_kernel *share(const char *hash)
+{
+    CUcontext context = driver_context();
+    pthread_mutex_lock(&list_lock);
+    autotune_kernel *found = open_kernels;
+    while (found && (found->context != context || strcmp(found->hash, hash) != 0))
+        found = found->next;
+    if (found)
+        found->users++;
+    pthread_mutex_unlock(&list_lock);
+    return found;
+}
+
+static autotune_status load(const winner *chosen, const device *on, autotune_kernel **result,
+                            autotune_error *error)
+{
+    autotune_kernel *self = malloc(sizeof *self);
+    if (!self)
+        return error_no_memory(error);
+    *self = (autotune_kernel){.context = driver_context(),
+                              .task = chosen->task,
+                              .launching = PTHREAD_MUTEX_INITIALIZER,
+                              .users = 1};
+    TEXT_COPY(self->hash, chosen->code.hash);
+    autotune_status status = kernel_open(&self->loaded, &chosen->code, on, error);
+    if (status) {
+        kernel_close(&self->loaded);
+        free(self);
+        return status;
+    }
+    pthread_mutex_lock(&list_lock);
+    self->next = open_kernels;
+    *result = open_kernels = self;
+    pthread_mutex_unlock(&list_lock);
+    return AUTOTUNE_OK;
+}
+
+static autotune_status choose_and_load(autotune_session *session, const autotune_setting *request,
+                                       const problem *task, autotune_kernel **result,
+                                       autotune_error *error)
+{
+    device on;
+    choice taken;
+    TRY(enter_device(session, request, &on, error));
+    TRY(choice_make(&session->bench, &on, task, settings_narrowing(request),
+                    settings_flag(request, "exact"), &taken, error));
+    choice_announce(&session->bench, &taken);
+    *result = share(taken.kernel.code.hash);
+    autotune_status status = *result ? AUTOTUNE_OK : load(&taken.kernel, &on, result, error);
+    choice_free(&taken);
+    return status;
+}
+
+autotune_status autotune_kernel_open(autotune_session *session, const autotune_setting *request,
+                                     autotune_kernel **self, autotune_error *error)
+{
+    SESSION_LOCK(session);
+    *self = NULL;
+    problem task;
+    TRY(session_problem(session, request, &task, error));
+    TRY(driver_load(error));
+    CUcontext before = driver_context();
+    autotune_status status = choose_and_load(session, request, &task, self, error);
+    driver.context_set(before);
+    return session_conclude(session, status, error);
+}
+
+/* Whether that was its last user, in which case it is off the list. */
+static bool leave(autotune_kernel *self)
+{
+    pthread_mutex_lock(&list_lock);
+    bool last = --self->users == 0;
+    autotune_kernel **link = &open_kernels;
+    while (*link != self)
+        link = &(*link)->next;
+    if (last)
+        *link = self->next;
+    pthread_mutex_unlock(&list_lock);
+    return last;
+}
+
+void autotune_kernel_close(autotune_kernel *self)
+{
+    if (!self || !leave(self))
+        return;
+    CUcontext before = driver_context();
+    driver.context_set(self->context);
+    kernel_close(&self->loaded);
+    driver.context_set(before);
+    free(self);
+}
