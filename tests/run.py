@@ -62,7 +62,7 @@ def environment_for(home: Path) -> dict[str, str]:
     defaults = {"UBSAN_OPTIONS": "print_stacktrace=1"}
     fixed = {
         "TMPDIR": str(home),
-        "PYTHONPATH": str(ROOT / "tests"),
+        "PYTHONPATH": f"{ROOT}/tests:{ROOT}/python",
         "CMOCKA_MESSAGE_OUTPUT": "STDOUT",
     }
     return defaults | private_environment(home) | fixed

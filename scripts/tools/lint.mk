@@ -1,18 +1,18 @@
 # The Makefile's lint and format targets. Each works on FILES, which may name folders too.
 
-FILES ?= tuner tests scripts examples .ci
+FILES ?= tuner tests scripts examples python .ci
 
 LINTED := $(sort $(shell find $(FILES) -type f))
-C_FILES := $(filter tuner/% tests/%,$(filter %.c %.h,$(LINTED)))
+C_FILES := $(filter tuner/% tests/% examples/%,$(filter %.c %.h,$(LINTED)))
 FORMATTED_FILES := $(strip $(C_FILES) $(filter tests/%,$(filter %.cpp %.hpp %.cuh,$(LINTED))))
 LUA_FILES := $(filter %.lua,$(LINTED))
 PYTHON_FILES := $(filter %.py,$(LINTED))
-SHELL_FILES := $(filter %.sh .ci/run,$(LINTED))
+SHELL_FILES := $(filter %.sh .ci/%,$(LINTED))
 TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 CHECKS := $(if $(C_FILES),lint-layers) $(if $(FORMATTED_FILES),lint-format) \
     $(if $(LUA_FILES),lint-lua lint-annotations) $(if $(PYTHON_FILES),lint-python) \
-    $(if $(SHELL_FILES),lint-shell) tidy
+    $(if $(filter python/%,$(PYTHON_FILES)),lint-types) $(if $(SHELL_FILES),lint-shell) tidy
 .PHONY: lint format $(CHECKS)
 
 # Every check runs even if one fails, on all cores unless -j says otherwise.
@@ -43,6 +43,9 @@ lint-annotations:
 lint-python:
 	$(call SHOW,run) $(TOOL) ruff check --quiet $(PYTHON_FILES) && \
 	    $(TOOL) ruff format --quiet --diff $(PYTHON_FILES)
+
+lint-types:
+	$(call SHOW,run) $(TOOL) python-with-packages -m mypy
 
 lint-shell:
 	$(call SHOW,run) $(TOOL) shellcheck --external-sources $(SHELL_FILES)

@@ -1,0 +1,138 @@
+"""What differs between NumPy, CuPy and PyTorch. Neither of the last two is ever imported here."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy
+
+from ._library import InputError
+
+PRECISIONS = {"float16": "fp16", "bfloat16": "bf16", "float32": "fp32", "float64": "fp64"}
+TYPE_NAMES = {precision: name for name, precision in PRECISIONS.items()}
+
+
+class Host:
+    """A place where arrays live: here, host memory as NumPy has it. Types go by NumPy's names."""
+
+    device: int | None = None
+
+    def __init__(self, module: Any = numpy) -> None:
+        self.module = module
+
+    def __str__(self) -> str:
+        where = "the host" if self.device is None else f"device {self.device}"
+        return f"{self.module.__name__} on {where}"
+
+    def adopt(self, array: Any) -> Any:
+        return numpy.asarray(array)
+
+    def type_of(self, array: Any) -> str:
+        return str(array.dtype.name)
+
+    def is_dense(self, array: Any) -> bool:
+        return bool(array.flags.c_contiguous)
+
+    def dense(self, array: Any, dtype: str) -> Any:
+        """The array itself if it has that type and no gaps, else a copy that does."""
+        return numpy.require(array, dtype, ["C", "A"])
+
+    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
+        return self.module.empty(shape, dtype)
+
+    def address(self, array: Any) -> int:
+        return int(array.ctypes.data)
+
+    def stream(self) -> int:
+        return 0
+
+
+class CuPy(Host):
+    def __init__(self, module: Any, device: Any) -> None:
+        super().__init__(module)
+        self.device = device.id
+
+    def adopt(self, array: Any) -> Any:
+        return array
+
+    def dense(self, array: Any, dtype: str) -> Any:
+        with self.module.cuda.Device(self.device):
+            return array.astype(dtype, order="C", copy=False)
+
+    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
+        with self.module.cuda.Device(self.device):
+            return super().empty(shape, dtype)
+
+    def address(self, array: Any) -> int:
+        return int(array.data.ptr)
+
+    def stream(self) -> int:
+        with self.module.cuda.Device(self.device):
+            return int(self.module.cuda.get_current_stream().ptr)
+
+
+class Torch(Host):
+    def __init__(self, module: Any, device: Any) -> None:
+        super().__init__(module)
+        self.where = device
+        if device.type == "cuda":
+            self.device = device.index
+        elif device.type != "cpu":
+            raise InputError(f"a tensor is on {device}; move it to a CUDA device or the CPU")
+
+    def adopt(self, array: Any) -> Any:
+        if array.requires_grad and self.module.is_grad_enabled():
+            raise InputError("autotune computes no gradients; detach the tensor, or use no_grad")
+        return array.resolve_neg()
+
+    def type_of(self, array: Any) -> str:
+        return str(array.dtype).removeprefix("torch.")
+
+    def is_dense(self, array: Any) -> bool:
+        return bool(array.is_contiguous())
+
+    def dense(self, array: Any, dtype: str) -> Any:
+        wanted = getattr(self.module, dtype)
+        return (array if array.dtype is wanted else array.to(wanted)).contiguous()
+
+    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
+        return self.module.empty(shape, dtype=getattr(self.module, dtype), device=self.where)
+
+    def address(self, array: Any) -> int:
+        return int(array.data_ptr())
+
+    def stream(self) -> int:
+        return int(self.module.cuda.current_stream(self.device).cuda_stream)
+
+
+def place_of(array: Any) -> Host:
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch and isinstance(array, torch.Tensor):
+        return Torch(torch, array.device)
+    if cupy and isinstance(array, cupy.ndarray):
+        return CuPy(cupy, array.device)
+    return Host()
+
+
+def _common_type(names: set[str]) -> str:
+    """Integers count as float64, as in SciPy."""
+    for name in names - PRECISIONS.keys():
+        if not name.startswith(("int", "uint", "bool")):
+            raise InputError(f"an array holds {name}; convert it to float32 or float64")
+    if "float64" in names or not names <= PRECISIONS.keys():
+        return "float64"
+    return names.pop() if len(names) == 1 else "float32"
+
+
+def gather(*given: Any) -> tuple[Host, list[Any], str]:
+    """Checks that arrays are matrices in one place. Returns it, them, and the type to work in."""
+    place, *others = map(place_of, given)
+    for other in others:
+        if other.module is not place.module or other.device != place.device:
+            raise InputError(f"one array is of {place} and one of {other}; move one of them")
+    arrays = [place.adopt(array) for array in given]
+    for array in arrays:
+        if array.ndim != 2:
+            raise InputError(f"an array has the shape {tuple(array.shape)}; give it two dimensions")
+    return place, arrays, _common_type({place.type_of(array) for array in arrays})

@@ -1,0 +1,75 @@
+"""One op on dense arrays: a launch if they are on a device, else a run through the host."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from ctypes import c_size_t, c_void_p
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import _library, _session
+from ._arrays import PRECISIONS, Host
+from ._library import Call, HostArray, InputError
+
+
+@dataclass
+class Job:
+    place: Host
+    dtype: str  # of `a` and `b`
+    a: Any
+    b: Any
+    shape: tuple[int, ...]  # m, n, and d if the op has one
+    settings: dict[str, object]  # the problem's, less its precision and sizes
+    k: int | None = None
+    kernel: c_void_p | None = field(default=None, kw_only=True)  # if it is chosen already
+    prepared: Any = field(default=None, kw_only=True)
+
+    def run(self, result_type: str) -> tuple[Any, Any]:
+        """Returns the values, and their indices if the op selects."""
+        m, n, *d = self.shape
+        if d == [0]:
+            raise InputError("the vectors are empty; give each one element or more")
+        if self.place.device is not None and not self.kernel:
+            self.kernel = self.find_kernel()
+        out = self.place.empty((m, self.k or n), result_type)
+        indices = self.place.empty((m, self.k), "int64") if self.k else None
+        if self.kernel:
+            self._queue(_library.workspace, _library.launch, out, indices)
+        else:
+            arrays = map(self._host_array, (self.a, self.b, out, indices))
+            _session.perform(_library.run_arrays, self._problem(), *arrays)
+        return out, indices
+
+    def prepare(self) -> Any:
+        return self._queue(_library.prepared_size, _library.prepare, None, None)
+
+    def find_kernel(self) -> c_void_p:
+        shape = "x".join(str(max(size, 1)) for size in self.shape)
+        return _session.kernel(
+            *self._problem().items(), ("shape", shape), ("device", self.place.device)
+        )
+
+    def _problem(self) -> dict[str, object]:
+        return {"dtype": PRECISIONS[self.dtype], "k": self.k, **self.settings}
+
+    def _host_array(self, array: Any) -> HostArray | None:
+        return None if array is None else HostArray(self.place.address(array), *array.shape)
+
+    def _queue(
+        self, measure: Callable[..., None], queue: Callable[..., None], out: Any, indices: Any
+    ) -> Any:
+        """Returns the memory that the work was given. The framework's allocator reuses memory only
+        on the stream that it was taken for, so a workspace can be dropped at once."""
+        place = self.place
+        buffers = (self.a, self.b, self.prepared, out, indices)
+        call = Call(*(None if it is None else place.address(it) for it in buffers), *self.shape)
+        call.k = self.k or 0
+        if self.settings["op"] == "gemm":
+            call.lda, call.ldb, call.ldc = (max(it.shape[1], 1) for it in (self.a, self.b, out))
+            call.alpha = 1
+        size = c_size_t()
+        measure(self.kernel, call, size)
+        # An empty array has no address, and a prepared corpus is known by having one.
+        memory = place.empty((max(size.value, 1),), "uint8")
+        queue(self.kernel, call, place.address(memory), place.stream())
+        return memory

@@ -1,0 +1,120 @@
+"""autotune.h, as ctypes sees it."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Mapping
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
+from typing import Any
+
+from autotune_native import find
+
+Settings = Mapping[str, object]
+Row = dict[str, int | float | str | None]
+
+
+class Error(RuntimeError):
+    """A request failed. The message names the cause and the remedy."""
+
+
+class InputError(Error, ValueError):
+    """A request's arguments or settings are wrong."""
+
+
+class Failure(ctypes.Structure):
+    _fields_ = [("status", c_int), ("message", ctypes.c_char * 1024)]
+
+
+class Setting(ctypes.Structure):
+    _fields_ = [("name", c_char_p), ("value", c_char_p)]
+
+
+class Cell(ctypes.Structure):
+    _fields_ = [("kind", c_int), ("integer", c_int64), ("real", c_double), ("text", c_char_p)]
+
+
+Notice = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
+
+
+class Observer(ctypes.Structure):
+    _fields_ = [("notice", Notice), ("progress", c_void_p), ("context", c_void_p)]
+
+
+class HostArray(ctypes.Structure):
+    _fields_ = [("data", c_void_p), ("rows", c_int64), ("columns", c_int64), ("pitch", c_int64)]
+
+
+class Call(ctypes.Structure):
+    _fields_ = [
+        *((name, c_void_p) for name in ("a", "b", "prepared", "out", "indices")),
+        *((name, c_int64) for name in ("m", "n", "d", "k", "lda", "ldb", "ldc")),
+        *((name, c_double) for name in ("alpha", "beta")),
+    ]
+
+
+try:
+    _library = ctypes.CDLL(find("lib", "libautotune.so.0"))
+except OSError as error:
+    raise ImportError(f"{error}; install that library, or in a checkout run `make`") from None
+
+
+def _declare(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
+    return ctypes.CFUNCTYPE(result, *parameters)(("autotune_" + name, _library))
+
+
+def _checked(name: str, *parameters: Any) -> Callable[..., None]:
+    """A function whose last parameter is an error, as one that raises it."""
+    function = _declare(name, c_int, *parameters, POINTER(Failure))
+
+    def call(*arguments: Any) -> None:
+        failure = Failure()
+        if status := function(*arguments, failure):
+            raise (InputError if status == 2 else Error)(failure.message.decode(errors="replace"))
+
+    return call
+
+
+_REQUEST = (c_void_p, POINTER(Setting))
+_CALL = (c_void_p, POINTER(Call))
+
+open_session = _checked("open", POINTER(Setting), POINTER(Observer), POINTER(c_void_p))
+close_session = _declare("close", None, c_void_p)
+interrupt = _declare("interrupt", None, c_void_p)
+tune = _checked("tune", *_REQUEST, POINTER(c_void_p))
+run_arrays = _checked("run_arrays", *_REQUEST, *[POINTER(HostArray)] * 4)
+open_kernel = _checked("kernel_open", *_REQUEST, POINTER(c_void_p))
+workspace = _checked("workspace", *_CALL, POINTER(c_size_t))
+launch = _checked("launch", *_CALL, c_void_p, c_void_p)
+prepared_size = _checked("prepared_size", *_CALL, POINTER(c_size_t))
+prepare = _checked("prepare", *_CALL, c_void_p, c_void_p)
+
+_row_count = _declare("table_rows", c_size_t, c_void_p)
+_column_count = _declare("table_columns", c_size_t, c_void_p)
+_heading = _declare("table_heading", c_char_p, c_void_p, c_size_t)
+_cell = _declare("table_cell", Cell, c_void_p, c_size_t, c_size_t)
+_free_table = _declare("table_free", None, c_void_p)
+
+
+def request(settings: Settings) -> ctypes.Array[Setting]:
+    """Settings as the library takes them. None and False are left out, and True sets a flag."""
+    given = [
+        Setting(name.encode(), str(1 if value is True else value).encode(errors="surrogateescape"))
+        for name, value in settings.items()
+        if value is not None and value is not False
+    ]
+    return (Setting * (len(given) + 1))(*given)
+
+
+def _value(cell: Cell) -> Any:
+    return (None, cell.integer, cell.real, (cell.text or b"").decode(errors="replace"))[cell.kind]
+
+
+def take_rows(table: c_void_p) -> list[Row]:
+    """Reads a table, and frees it."""
+    headings = [_heading(table, column).decode() for column in range(_column_count(table))]
+    rows = [
+        {heading: _value(_cell(table, row, column)) for column, heading in enumerate(headings)}
+        for row in range(_row_count(table))
+    ]
+    _free_table(table)
+    return rows

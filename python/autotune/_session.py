@@ -1,0 +1,74 @@
+"""A session for each thread, and the kernels that all threads share."""
+
+from __future__ import annotations
+
+import functools
+import logging
+import os
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from ctypes import c_void_p
+from typing import Any
+
+from . import _library
+from ._library import Settings
+
+_log = logging.getLogger("autotune")
+_observer = _library.Observer(
+    _library.Notice(lambda _, line: _log.info("%s", line.decode(errors="replace")))
+)
+_settings: Settings = {}
+_threads = threading.local()
+
+
+def configure(
+    *, db: str | os.PathLike[str] | None = None, templates: str | os.PathLike[str] | None = None
+) -> None:
+    """Names the results database, and a folder of templates, as --db and --templates do."""
+    global _settings
+    given = {"db": db, "templates": templates}
+    settings = {name: os.path.abspath(path) for name, path in given.items() if path is not None}
+    _threads.session = Session(settings)
+    _settings = settings
+    kernel.cache_clear()
+
+
+class Session:
+    def __init__(self, settings: Settings) -> None:
+        self.origin = (os.getpid(), settings)
+        self.handle = c_void_p()
+        _library.open_session(_library.request(settings), _observer, self.handle)
+        # At exit, a daemon thread may still be using it.
+        weakref.finalize(self, _library.close_session, self.handle).atexit = False
+
+
+def _session() -> Session:
+    """This thread's. A database connection must not be used across a fork."""
+    session: Session | None = getattr(_threads, "session", None)
+    if session is None or session.origin != (os.getpid(), _settings):
+        session = _threads.session = Session(_settings)
+    return session
+
+
+def perform(function: Callable[..., None], settings: Settings, *arguments: Any) -> None:
+    """Makes a long request. Python acts on Ctrl-C only between C calls, so another thread waits."""
+    session = _session()
+    with ThreadPoolExecutor(1) as helper:
+        outcome = helper.submit(function, session.handle, _library.request(settings), *arguments)
+        try:
+            wait([outcome])
+        except BaseException:
+            _library.interrupt(session.handle)
+            _threads.session = None  # if the request had just ended, the next would be interrupted
+            raise
+    outcome.result()
+
+
+@functools.lru_cache(maxsize=4096)
+def kernel(*settings: tuple[str, object]) -> c_void_p:
+    """It is never closed, since a captured graph may launch it at any time."""
+    handle = c_void_p()
+    _library.open_kernel(_session().handle, _library.request(dict(settings)), handle)
+    return handle

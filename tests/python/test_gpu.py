@@ -1,0 +1,76 @@
+"""The package on a GPU: with NumPy, and with and against CuPy and PyTorch."""
+
+import importlib.util
+import unittest
+
+import autotune
+from numpy.testing import assert_allclose, assert_array_equal
+
+from python.answers import A, Answers, B, normal
+from shim import has_gpu
+
+
+def on_a_gpu(name):
+    return importlib.import_module(name) if has_gpu() and importlib.util.find_spec(name) else None
+
+
+cupy, torch = on_a_gpu("cupy"), on_a_gpu("torch")
+
+
+@unittest.skipUnless(has_gpu(), "needs a GPU")
+class WithNumPy(Answers, unittest.TestCase):
+    pass
+
+
+@unittest.skipUnless(cupy, "needs a GPU and CuPy")
+class WithCuPy(Answers, unittest.TestCase):
+    put = staticmethod(lambda array: cupy.asarray(array))
+    get = staticmethod(lambda array: array.get())
+
+    def test_a_graph_captures_a_call_on_the_current_stream(self):
+        a, b = self.put(A), self.put(B)
+        with cupy.cuda.Stream(non_blocking=True) as stream:
+            autotune.cdist(a, b)
+            stream.begin_capture()
+            found = autotune.cdist(a, b)
+            graph = stream.end_capture()
+            a *= 2
+            graph.launch(stream)
+            expected = cupy.linalg.norm(a[:, None].astype(float) - b, axis=2)
+            assert_allclose(found.get(), expected.get(), rtol=5e-5)
+
+
+@unittest.skipUnless(torch, "needs a GPU and PyTorch")
+class WithTorch(Answers, unittest.TestCase):
+    put = staticmethod(lambda array: torch.from_numpy(array).cuda())
+    get = staticmethod(lambda tensor: tensor.cpu().numpy())
+
+    def test_a_graph_captures_a_call_and_sees_new_inputs(self):
+        a, b = self.put(A), self.put(B)
+        autotune.knn(a, b, 5)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            scores, indices = autotune.knn(a, b, 5)
+        a.mul_(-2)
+        graph.replay()
+        expected = torch.cdist(a.double(), b.double()).topk(5, largest=False)
+        assert_array_equal(self.get(indices), self.get(expected.indices))
+        assert_allclose(self.get(scores), self.get(expected.values), rtol=1e-5)
+
+    def test_only_the_result_and_the_workspace_are_allocated(self):
+        a, b = self.put(A), self.put(B)
+        before = torch.cuda.memory_stats()["allocation.all.allocated"]
+        autotune.cdist(a, b)
+        self.assertEqual(torch.cuda.memory_stats()["allocation.all.allocated"] - before, 2)
+
+    def test_bfloat16_agrees_with_torch_on_the_device_and_from_the_host(self):
+        a, b = (
+            torch.from_numpy(4 * normal(*it)).round().bfloat16() for it in [(70, 64), (64, 200)]
+        )
+        expected = a.float() @ b.float()
+        self.assertTrue(torch.equal(autotune.matmul(a, b, out_dtype="fp32"), expected))
+        self.assertTrue(torch.equal(autotune.matmul(a.cuda(), b.cuda()).cpu(), expected.bfloat16()))
+
+    def test_gradients_are_refused_rather_than_dropped(self):
+        with self.assertRaisesRegex(ValueError, "no gradients"):
+            autotune.cdist(self.put(A).requires_grad_(), self.put(B))

@@ -1,0 +1,67 @@
+"""The package's two ways to a GPU, on the CPU shim, whose device memory is the host's."""
+
+import contextlib
+import ctypes
+import os
+import sys
+import unittest
+from types import SimpleNamespace
+
+import autotune
+import numpy as np
+
+from python.answers import A, B, CoreAnswers
+from shim import LIBRARIES, TEMPLATES, shim_environment
+
+
+class DeviceArray(np.ndarray):
+    """As much of a CuPy array as the package uses."""
+
+    device = SimpleNamespace(id=0)
+    data = property(lambda self: SimpleNamespace(ptr=self.ctypes.data))
+
+
+def empty(shape, dtype):
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    room = np.full(size + 256, 0xFF, np.uint8)
+    start = -room.ctypes.data % 256
+    return room[start : start + size].view(dtype).reshape(shape).view(DeviceArray)
+
+
+def setUpModule():
+    os.environ.update(shim_environment())
+    ctypes.CDLL(str(LIBRARIES / "libcuda.so.1"))
+    autotune.configure(templates=TEMPLATES)
+    cuda = SimpleNamespace(
+        Device=contextlib.nullcontext, get_current_stream=lambda: SimpleNamespace(ptr=0)
+    )
+    sys.modules["cupy"] = SimpleNamespace(
+        __name__="cupy", ndarray=DeviceArray, empty=empty, cuda=cuda
+    )
+
+
+class Streamed(CoreAnswers, unittest.TestCase):
+    def test_the_log_names_the_kernel(self):
+        with self.assertLogs("autotune", "INFO") as log:
+            autotune.knn(A, B, 5)
+        self.assertIn("CPU shim: taking", log.output[0])
+
+
+class OnTheDevice(CoreAnswers, unittest.TestCase):
+    put = staticmethod(lambda array: array.view(DeviceArray))
+    get = staticmethod(np.asarray)
+
+    def test_arrays_in_two_places_are_refused(self):
+        with self.assertRaisesRegex(ValueError, "cupy on device 0 .* numpy on the host"):
+            autotune.cdist(self.put(A), B)
+
+    def test_a_winner_is_taken_as_soon_as_it_is_tuned(self):
+        x = self.put(A)
+        with self.assertLogs("autotune", "INFO") as log:
+            autotune.matmul(x, x.T.copy())
+            rows = autotune.tune("gemm", (21, 21, 19), family="naive", variants=1)
+            product = autotune.matmul(x, x.T.copy())
+        self.assertEqual([row["family"] for row in rows if row["role"] == "winner"], ["naive"])
+        self.assertIn("untuned default", log.output[0])
+        self.assertIn("the winner for this device and problem: naive", log.output[-1])
+        np.testing.assert_allclose(self.get(product), A @ A.T, atol=1e-4)
