@@ -27,6 +27,8 @@ static cell classify(line field)
     const char *comma = memchr(field.start, ',', length);
     result.number = decimal_read(field.start, comma ? ',' : '.', &result.value) == field.end;
     result.digits = strspn(field.start, "0123456789") == length;
+    result.dressed = !result.number && strspn(field.start, "0123456789 .,'+-()%$") >= length &&
+                     strcspn(field.start, "0123456789") < length;
     result.comma = result.number && comma;
     const char *whole = field.start + (*field.start == '-');
     result.grouped = result.comma && field.end - comma == 4 && comma - whole <= 3 && *whole != '0';

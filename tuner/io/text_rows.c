@@ -41,9 +41,9 @@ static autotune_status refuse_length(const reader *self, size_t found, size_t us
                                      const char *things, autotune_error *error)
 {
     return error_bad_input(error,
-                           "%s:%zu: %zu %s where other rows have %zu; mend the row, or if it is "
+                           "%s:%zu: other rows have %zu %s, and this has %zu; mend the row, or if it is "
                            "a title give --skip-lines",
-                           self->file->in.path, self->file->in.at.line, found, things, usual);
+                           self->file->in.path, self->file->in.at.line, usual, things, found);
 }
 
 static autotune_status read_value(const reader *self, line field, size_t column, double *value,
@@ -199,6 +199,27 @@ static autotune_status read_row(reader *self, line row, autotune_error *error)
     return spaced ? split_words(self, row, error) : split_fields(self, row, error);
 }
 
+static autotune_status check_ending(const reader *self, int64_t rows, autotune_error *error)
+{
+    const vectors *file = self->file;
+    int64_t claimed = self->form.claimed_rows;
+    if (claimed >= 0 && rows != claimed)
+        return error_bad_input(error,
+                               "%s:%zu: the file ends after %lld rows, and its header claims %lld; "
+                               "copy it again, or give --max-rows %lld",
+                               file->in.path, file->in.at.line, (long long)rows, (long long)claimed,
+                               (long long)rows);
+    const char *last = rows > 1 ? vectors_word(file, rows - 1) : NULL;
+    if (last && self->form.fields && !file->options.label_column &&
+        (strcmp(last, "Total") == 0 || strcmp(last, "TOTAL") == 0))
+        return error_bad_input(error,
+                               "%s:%zu: the last row is a total; leave it out with --max-rows %lld, "
+                               "or keep it with --label-column %zu",
+                               file->in.path, file->in.at.line, (long long)rows - 1,
+                               self->form.label + 1);
+    return AUTOTUNE_OK;
+}
+
 static autotune_status read_rows(reader *self, autotune_error *error)
 {
     vectors *file = self->file;
@@ -216,13 +237,8 @@ static autotune_status read_rows(reader *self, autotune_error *error)
             TRY(vectors_add_word(file, self->label.start, self->label.end, error));
         rows++;
     }
-    int64_t claimed = self->form.claimed_rows;
-    if (claimed >= 0 && rows != claimed && !vectors_enough(file, rows))
-        return error_bad_input(error,
-                               "%s:%zu: the file ends after %lld rows, and its header claims %lld; "
-                               "copy it again, or give --max-rows %lld",
-                               file->in.path, file->in.at.line, (long long)rows, (long long)claimed,
-                               (long long)rows);
+    if (!vectors_enough(file, rows))
+        TRY(check_ending(self, rows, error));
     if (self->doubtful_line)
         text_format(&file->remarks, ", taking a surplus number on line %zu as part of its word",
                     self->doubtful_line);
