@@ -20,9 +20,17 @@ static void assert_read_as_strtod(const char *spelling)
 static void reading_rounds_correctly(void **state)
 {
     (void)state;
-    static const char *const edges[] = {"-0", "5.", ".5", "+1E+2", "9007199254740993", "4.9e-324",
-                                        "1e-999", "1.7976931348623157e308", "-Infinity",
-                                        "0.000000000000000000000123", "18446744073709551617"};
+    static const char *const edges[] = {"-0",
+                                        "5.",
+                                        ".5",
+                                        "+1E+2",
+                                        "9007199254740993",
+                                        "4.9e-324",
+                                        "1e-999",
+                                        "1.7976931348623157e308",
+                                        "-Infinity",
+                                        "0.000000000000000000000123",
+                                        "18446744073709551617"};
     for (size_t i = 0; i < COUNT_OF(edges); i++)
         assert_read_as_strtod(edges[i]);
     srand48(1);

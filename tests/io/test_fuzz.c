@@ -8,16 +8,23 @@
 
 #include "io/vectors.h"
 
-#define SEED(name, bytes) {name, bytes, sizeof(bytes) - 1}
+#define SEED(name, bytes) \
+    { \
+        name, bytes, sizeof(bytes) - 1 \
+    }
 #define FLOATS "\0\0\x80?\0\0\0@"
 
 static const struct {
     const char *name, *bytes;
     size_t length;
 } seeds[] = {
-    SEED("a.npy", "\x93NUMPY\1\0\x36\0{'descr': '<f4', 'fortran_order': 0, 'shape': (2, 2)}\n" FLOATS FLOATS),
-    SEED("b.npy", "\x93NUMPY\2\0\x37\0\0\0{'descr':'>i2','fortran_order':True,'shape':(2L, 2L),}\n" FLOATS),
-    SEED("a.safetensors", "\x52\0\0\0\0\0\0\0{\"__metadata__\":{\"a\":\"b\"},\"w\":{\"dtype\":\"F16\",\"shape\":[2,2],\"data_offsets\":[0,8]}} " FLOATS),
+    SEED(
+        "a.npy",
+        "\x93NUMPY\1\0\x36\0{'descr': '<f4', 'fortran_order': 0, 'shape': (2, 2)}\n" FLOATS FLOATS),
+    SEED("b.npy",
+         "\x93NUMPY\2\0\x37\0\0\0{'descr':'>i2','fortran_order':True,'shape':(2L, 2L),}\n" FLOATS),
+    SEED("a.safetensors", "\x52\0\0\0\0\0\0\0{\"__metadata__\":{\"a\":\"b\"},\"w\":{\"dtype\":"
+                          "\"F16\",\"shape\":[2,2],\"data_offsets\":[0,8]}} " FLOATS),
     SEED("a.fvecs", "\2\0\0\0" FLOATS "\2\0\0\0" FLOATS),
     SEED("a.u8bin", "\2\0\0\0\4\0\0\0" FLOATS),
     SEED("a.bin", "2 2\nking " FLOATS "\nqueen " FLOATS),
@@ -25,7 +32,11 @@ static const struct {
     SEED("a.txt", "the 0.5 1\nof 2 3\nroute 66 4 5\n"),
     SEED("a.csv", "\xEF\xBB\xBFTitle\r\n,word,x,y\r\n0,\"a,\"\"\nb\",1.5,2\r\n1,c,3,4\r\n"),
     SEED("b.csv", "sep=;\n# note\n1,5;2;x\n\n3;4,25;y\n"),
-    SEED("a.tsv", "\xFF\xFE" "1\0\t\0" "2\0\n\0" "3\0\t\0" "4\0"),
+    SEED("a.tsv", "\xFF\xFE"
+                  "1\0\t\0"
+                  "2\0\n\0"
+                  "3\0\t\0"
+                  "4\0"),
 };
 
 static size_t below(size_t limit)
@@ -36,9 +47,11 @@ static size_t below(size_t limit)
 /* Replaces a run of bytes, perhaps empty, with a token, a byte, or another run. */
 static void damage(text *content)
 {
-    static const char *const tokens[] = {"",   "\n", "\r", " ",  ",",   ";", "\t", "\"", "\\", "0", "1",
-                                         "-",  "e",  "#",  "{",  "}",   "(", "[",  "'",  "99999999999",
-                                         "\xFF\xFF\xFF\x7F", "\x1F\x8B"};
+    static const char *const tokens[] = {
+        "",        "\n", "\r", " ", ",", ";",           "\t",
+        "\"",      "\\", "0",  "1", "-", "e",           "#",
+        "{",       "}",  "(",  "[", "'", "99999999999", "\xFF\xFF\xFF\x7F",
+        "\x1F\x8B"};
     const char *bytes = text_string(content);
     size_t start = below(content->length + 1), other = below(content->length + 1);
     size_t removed = below(8) ? below(2) : below(content->length + 1);

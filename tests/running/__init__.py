@@ -59,7 +59,9 @@ def read_npy(content):
     """Returns the header and the rows."""
     start = 10 + struct.unpack_from("<H", content, 8)[0]
     header = ast.literal_eval(content[10:start].decode())
-    values = [value for (value,) in struct.iter_unpack("<" + CODES[header["descr"][1:]], content[start:])]
+    values = [
+        value for (value,) in struct.iter_unpack("<" + CODES[header["descr"][1:]], content[start:])
+    ]
     width = header["shape"][-1]
     return header, [values[at : at + width] for at in range(0, len(values), width)]
 

@@ -20,11 +20,15 @@ class ListingTest(RunTest):
 
     def test_queries_by_word_or_by_row(self):
         listed = self.listed("--k", 2, "--query", "pawn", "--query", "rex")
-        self.assertEqual(listed, ["pawn 1 pawn 0", "pawn 2 queen 45", "rex 1 king 0", "rex 2 rex 0"])
+        self.assertEqual(
+            listed, ["pawn 1 pawn 0", "pawn 2 queen 45", "rex 1 king 0", "rex 2 rex 0"]
+        )
         self.assertEqual(self.listed("--query", 1, content="0.5\n2\n"), ["1 1 1 0", "1 2 0 1.5"])
 
     def test_exclude_self_drops_the_row_itself_and_not_its_copy(self):
-        self.assertEqual(self.listed("--k", 1, "--exclude-self", "--query", "rex"), ["rex 1 king 0"])
+        self.assertEqual(
+            self.listed("--k", 1, "--exclude-self", "--query", "rex"), ["rex 1 king 0"]
+        )
         listed = self.listed("--k", 1, "--exclude-self", content="7\n7\n7\n7\n")
         self.assertEqual(listed, ["0 1 1 0", "1 1 0 0", "2 1 0 0", "3 1 0 0"])
 
@@ -59,7 +63,13 @@ class ListingTest(RunTest):
 
 class OutputTest(RunTest):
     def test_indices_and_scores_in_each_format(self):
-        search = ("knn-euclid", self.save("a.csv", "0.1\n2.5\n"), self.save("b.csv", "0\n"), "--k", 2)
+        search = (
+            "knn-euclid",
+            self.save("a.csv", "0.1\n2.5\n"),
+            self.save("b.csv", "0\n"),
+            "--k",
+            2,
+        )
         self.run_op(*search, "-o", "i.csv", "--scores", "s.tsv")
         self.assertEqual(self.content("i.csv"), b"0,-1\n0,-1\n")
         self.assertEqual(self.content("s.tsv"), b"0.1\tnan\n2.5\tnan\n")
@@ -80,7 +90,11 @@ class OutputTest(RunTest):
         self.save("out.csv", "old")
         command = [self.program, "run", "--op", "dot", self.save("a.csv", "1.5\n" * rows)]
         return subprocess.Popen(
-            [*command, "-o", "out.csv"], cwd=self.home, env=self.env, stderr=subprocess.PIPE, **options
+            [*command, "-o", "out.csv"],
+            cwd=self.home,
+            env=self.env,
+            stderr=subprocess.PIPE,
+            **options,
         )
 
     def assert_nothing_changed(self, process, status):
@@ -104,7 +118,9 @@ class OutputTest(RunTest):
     def test_more_than_the_disk_holds_is_refused_at_once(self):
         self.save("a.npy", npy([[0]], shape=(40_000_000, 1))[:-4])
         os.truncate(self.home / "a.npy", 128 + 160_000_000)
-        self.assert_refused(self.run_op("dot", "a.npy", "-o", "out.npy", status=2), "6400000000000000")
+        self.assert_refused(
+            self.run_op("dot", "a.npy", "-o", "out.npy", status=2), "6400000000000000"
+        )
 
     def test_a_link_is_written_through(self):
         (self.home / "link.csv").symlink_to(self.save("real.csv", "old"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from running import RunTest, flat, npy, pack, read_npy, read_vecs
 from shim import TEMPLATES, has_gpu, shim_environment
-from support import PROGRAM
+from support import PROGRAM, ROOT
 
 DATA = Path(os.environ.get("AUTOTUNE_TEST_DATA", "/nonexistent"))
 needs_data = unittest.skipUnless(DATA.exists(), "AUTOTUNE_TEST_DATA is not set")
@@ -34,7 +34,9 @@ def digits(rows, columns, seed):
 
 
 def best(scores, k, sign):
-    order = sorted(range(len(scores)), key=lambda j: (1, 0) if math.isnan(scores[j]) else (0, sign * scores[j]))
+    order = sorted(
+        range(len(scores)), key=lambda j: (1, 0) if math.isnan(scores[j]) else (0, sign * scores[j])
+    )
     return (order + [-1] * k)[:k]
 
 
@@ -117,15 +119,38 @@ class DeviceResultsTest(TiledCases, RunTest):
             self.device_flags = ["--templates", TEMPLATES]
         self.device_flags.append("--require-gpu")
 
+    def test_an_op_of_the_users_own(self):
+        self.device_flags += ["--op-file", ROOT / "examples/softmax.lua"]
+        self.assertEqual(
+            self.apply("softmax", [[[3] * 4, [0, -200, 0, -200]]]), [[0.25] * 4, [0.5, 0] * 2]
+        )
+        self.assert_refused(self.run_op("softmax", "0.npy", "0.npy", status=2), "does not fit")
+
+    def test_a_corpus_larger_than_the_memory_allowed(self):
+        a, b = digits(9, 64, 12), digits(600, 64, 13)
+        found = self.apply("knn-dot", [a, b], "--max-memory", "100K", "--batch", 4)
+        self.assertEqual(found, [best([dot(x, y) for y in b], 10, -1) for x in a])
+
     def test_tuning_on_the_files_gives_run_its_winner(self):
         a = digits(5, 40, 10)
         self.apply("add", [a], "--batch", 2)
         self.assertIn("untuned", self.said)
-        self.autotune("tune", "--op", "add", "0.npy", "--batch", 2, "--variants", 1, *self.device_flags)
-        stored = self.autotune("query", "--sql", "SELECT n, data FROM winners WHERE origin = 'local'", "--format", "csv")
+        self.autotune("--op", "add", "0.npy", "--batch", 2, "--variants", 1, *self.device_flags)
+        stored = self.autotune(
+            "query",
+            "--sql",
+            "SELECT n, data FROM winners WHERE origin = 'local'",
+            "--format",
+            "csv",
+        )
         self.assertRegex(stored.stdout, r"\n80,own-\w{8}\n$")
         self.assertEqual(self.apply("add", [a], "--batch", 2, "--exact")[4], [2 * p for p in a[4]])
-        self.assertIn("not at hand", self.autotune("verify", "--op", "add", "--shape", 80, *self.device_flags[:-1], "--format", "csv").stdout)
+        self.assertIn(
+            "not at hand",
+            self.autotune(
+                "verify", "--op", "add", "--shape", 80, *self.device_flags[:-1], "--format", "csv"
+            ).stdout,
+        )
 
 
 class CpuResultsTest(TiledCases, RunTest):
@@ -152,9 +177,15 @@ class CpuResultsTest(TiledCases, RunTest):
         a = [[single(dice.gauss(centre, 1)) for _ in range(301)] for centre in (0, 0, 1e4, 1e4)]
         b = [*a, *([single(p + dice.gauss(0, 1e-3)) for p in x] for x in a), [0] * 301]
         for descr, tolerance in (("<f4", 2e-7), ("<f8", 1e-11)):
-            for op, score, sign in (("euclid", math.dist, 1), ("cosine", cosine, 1), ("dot", dot, -1)):
+            for op, score, sign in (
+                ("euclid", math.dist, 1),
+                ("cosine", cosine, 1),
+                ("dot", dot, -1),
+            ):
                 expected = [[score(x, y) for y in b] for x in a]
-                indices = self.apply("knn-" + op, [a, b], "--k", 9, "--scores", "s.npy", descr=descr)
+                indices = self.apply(
+                    "knn-" + op, [a, b], "--k", 9, "--scores", "s.npy", descr=descr
+                )
                 header, scores = read_npy(self.content("s.npy"))
                 self.assertEqual(header["descr"], descr)
                 found = [[s for _, s in sorted(zip(*row))] for row in zip(indices, scores)]
@@ -184,4 +215,6 @@ class CpuResultsTest(TiledCases, RunTest):
             count, layout = last[0], struct.Struct("<{1}{2}".format(*last))
             rows = halves(name)
             self.assertEqual(len(rows), count)
-            self.assertEqual(tuple(rows[-1]), layout.unpack((DATA / name).read_bytes()[-layout.size :]))
+            self.assertEqual(
+                tuple(rows[-1]), layout.unpack((DATA / name).read_bytes()[-layout.size :])
+            )

@@ -25,8 +25,14 @@ def each_line(table, pattern, first=0):
 
 class WordsTest(RunTest):
     def test_a_header_trailing_spaces_and_words_kept_as_bytes(self):
-        for words in ([b"the", b"the", b"caf\xe9"], [b"1", b"2", b"3"], [b"#", b'"', b"a\xc2\xa0b"]):
-            self.assertEqual(self.read_words("a.vec", b"3 3\n" + spaced(words, b" \n")), (words, ROWS))
+        for words in (
+            [b"the", b"the", b"caf\xe9"],
+            [b"1", b"2", b"3"],
+            [b"#", b'"', b"a\xc2\xa0b"],
+        ):
+            self.assertEqual(
+                self.read_words("a.vec", b"3 3\n" + spaced(words, b" \n")), (words, ROWS)
+            )
 
     def test_the_last_fields_are_the_vector(self):
         for words in (
@@ -75,7 +81,9 @@ class TablesTest(RunTest):
             "titles and blanks": "Export of 2024\n\nx,y,z\n" + PLAIN.replace("\n", "\n,,\n\n"),
             "padding": each_line(PLAIN.replace(",", " , "), "{},\n"),
             "quotes": each_line(PLAIN.replace(",", '","'), '"{}"\n'),
-            "quoted commas": each_line(PLAIN.replace(",", '"|"').replace(".", ","), '"{}"\n').replace("|", ","),
+            "quoted commas": each_line(
+                PLAIN.replace(",", '"|"').replace(".", ","), '"{}"\n'
+            ).replace("|", ","),
             "pandas": ",0,1,2\n" + each_line(PLAIN, "{1},{0}\n"),
             "named index": "id,x,y,z\n" + each_line(PLAIN, "{1},{0}\n", 70),
             "R": '"x","y","z"\n' + each_line(PLAIN, '"{1}",{0}\n', 1),

@@ -193,6 +193,7 @@ static autotune_status load_files(inputs *self, autotune_session *session, const
 autotune_status inputs_load(inputs *self, autotune_session *session, const char *const *paths,
                             size_t count, const autotune_setting *request, autotune_error *error)
 {
+    bool lone = count == 1 && self->order.work.own && !cpu_kind_multiplies(self->order.work.kind);
     if (count == 2 && strcmp(paths[0], paths[1]) == 0)
         count = 1;
     TRY(load_files(self, session, paths, count, request, error));
@@ -206,13 +207,13 @@ autotune_status inputs_load(inputs *self, autotune_session *session, const char 
 
     /* The scripts know the limits on sizes. */
     problem whole;
-    if (workload_attach(work, a, self->corpus->values, error) ||
+    if (workload_attach(work, a, lone ? (matrix){0} : self->corpus->values, error) ||
         workload_problem(work, session->bench.scripts, (tile){{0, work->m}, {0, work->n}}, &whole,
                          error))
         return error_bad_input(error, "%s%s%s: %s", self->queries->in.path,
                                count > 1 ? " and " : "", count > 1 ? self->corpus->in.path : "",
                                error->message);
-    return AUTOTUNE_OK;
+    return work->own ? run_check_own(&session->bench, &self->order, error) : AUTOTUNE_OK;
 }
 
 void inputs_close(inputs *self)

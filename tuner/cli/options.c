@@ -228,7 +228,9 @@ autotune_status options_read(char *const *words, invocation *call, autotune_erro
     bool help_word = same_text(words[name_at], "help");
     name_at += help_word;
     autotune_status status = AUTOTUNE_OK;
-    if (words[name_at] && !is_flag(words[name_at]))
+    /* With no command, `autotune --op dot a.npy` tunes on a file. */
+    bool is_file = name_at > 0 && words[name_at] && strpbrk(words[name_at], "./");
+    if (words[name_at] && !is_flag(words[name_at]) && !is_file)
         status = find_command(words + name_at, &call->command, &name_words, error);
     if (help_word || asks_for_help(words) || !words[0]) {
         settings_add(&call->given, "help", "1");

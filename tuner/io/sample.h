@@ -11,7 +11,7 @@ typedef struct cell {
     double value;
     bool empty, number;
     bool digits;       /* a number that is nothing but digits */
-    bool dressed; /* text that was meant as a number: "1 234", "5%" */
+    bool dressed;      /* text that was meant as a number: "1 234", "5%" */
     bool comma;        /* a number with a decimal comma */
     bool grouped;      /* one whose comma might mark thousands instead: 1,234 */
     bool heads_labels; /* a heading such as "word" or "id" */

@@ -40,10 +40,11 @@ static line trimmed(line field)
 static autotune_status refuse_length(const reader *self, size_t found, size_t usual,
                                      const char *things, autotune_error *error)
 {
-    return error_bad_input(error,
-                           "%s:%zu: other rows have %zu %s, and this has %zu; mend the row, or if it is "
-                           "a title give --skip-lines",
-                           self->file->in.path, self->file->in.at.line, usual, things, found);
+    return error_bad_input(
+        error,
+        "%s:%zu: other rows have %zu %s, and this has %zu; mend the row, or if it is "
+        "a title give --skip-lines",
+        self->file->in.path, self->file->in.at.line, usual, things, found);
 }
 
 static autotune_status read_value(const reader *self, line field, size_t column, double *value,
@@ -212,11 +213,11 @@ static autotune_status check_ending(const reader *self, int64_t rows, autotune_e
     const char *last = rows > 1 ? vectors_word(file, rows - 1) : NULL;
     if (last && self->form.fields && !file->options.label_column &&
         (strcmp(last, "Total") == 0 || strcmp(last, "TOTAL") == 0))
-        return error_bad_input(error,
-                               "%s:%zu: the last row is a total; leave it out with --max-rows %lld, "
-                               "or keep it with --label-column %zu",
-                               file->in.path, file->in.at.line, (long long)rows - 1,
-                               self->form.label + 1);
+        return error_bad_input(
+            error,
+            "%s:%zu: the last row is a total; leave it out with --max-rows %lld, "
+            "or keep it with --label-column %zu",
+            file->in.path, file->in.at.line, (long long)rows - 1, self->form.label + 1);
     return AUTOTUNE_OK;
 }
 

@@ -19,10 +19,10 @@ static int64_t padded(int64_t bytes)
 static kernel_call call_on(const workload *work, tile part)
 {
     results out = workload_tile_results(work, part);
-    bool flat = work->kind->score == SCORE_SUM;
+    bool flat = workload_is_flat(work);
     return (kernel_call){.m = part.rows.count,
                          .n = part.columns.count * (flat ? part.rows.count : 1),
-                         .d = work->d,
+                         .d = work->d ? work->d : part.columns.count,
                          .k = out.indices.columns,
                          .lda = workload_a(work, part).columns,
                          .ldb = workload_b(work, part).columns,
@@ -73,6 +73,11 @@ static autotune_status fit(on_gpu *self, autotune_error *error)
 {
     memory_cost cost = {device_bytes, self};
     tiling wanted = self->cut;
+    if (self->work->own && device_bytes(self, wanted) > self->limit)
+        return error_bad_input(error,
+                               "an op of your own is not cut into tiles, so it needs %lld bytes, "
+                               "and %lld may be used; give --max-rows",
+                               (long long)device_bytes(self, wanted), (long long)self->limit);
     self->b_stays = self->work->d && matrix_size(self->work->b) <= self->limit / 2;
     if (tiling_fit(&self->cut, cost, self->limit, error) == AUTOTUNE_OK)
         return AUTOTUNE_OK;

@@ -34,6 +34,34 @@ autotune_status run_tuned_tile(const run_order *order, tile *result, autotune_er
     return AUTOTUNE_OK;
 }
 
+/* A script may declare any buffers, so those of a call of it are compared with the arrays. */
+autotune_status run_check_own(const workbench *bench, const run_order *order, autotune_error *error)
+{
+    const workload *work = &order->work;
+    if (order->device_index < 0)
+        return error_failed(error, "%s exists as a kernel only; run it where there is a GPU",
+                            work->task.op);
+    problem task;
+    harness rig;
+    TRY(workload_problem(work, bench->scripts, (tile){{0, work->m}, {0, work->n}}, &task, error));
+    TRY(generate_harness(bench->scripts, &task, order->on.capability, NULL, &rig, error));
+    int last = work->b.bytes ? 2 : 1;
+    matrix arrays[] = {work->a, work->b, {0}};
+    arrays[last] = workload_results(work, work->m).values;
+    plan *steps = NULL;
+    autotune_status status = plan_parse(rig.code.plan, &steps, error);
+    bool fits = !status && rig.trials->buffer_count == last + 1;
+    for (int i = 0; fits && i <= last; i++)
+        fits = rig.trials->buffers[i].bytes == matrix_size(arrays[i]) &&
+               rig.trials->buffers[i].role == (i == last ? BUFFER_OUTPUT : BUFFER_INPUT) &&
+               routine_parameter(plan_routine(steps, "reference"), (size_t)i)->dtype ==
+                   arrays[i].dtype;
+    plan_free(steps);
+    harness_free(&rig);
+    TRY(status);
+    return fits ? AUTOTUNE_OK : workload_refuse_own(&task, error);
+}
+
 static autotune_status open_gpu(runner *self, autotune_error *error)
 {
     const run_order *order = &self->order;

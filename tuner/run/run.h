@@ -24,6 +24,10 @@ typedef struct run_order {
 
 typedef struct runner runner;
 
+/* Comes first for an op of the user's own: refuses one that cannot be given these arrays. */
+autotune_status run_check_own(const workbench *bench, const run_order *order,
+                              autotune_error *error);
+
 /* The tile whose problem the kernel is chosen for, and so the one to tune. */
 autotune_status run_tuned_tile(const run_order *order, tile *result, autotune_error *error);
 

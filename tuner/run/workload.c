@@ -12,12 +12,30 @@ static bool has_flag(const problem *task, const char *flag)
     return strstr(task->kin, flag) != NULL;
 }
 
+static autotune_status begin_own(workload *self, const problem *task, autotune_error *error)
+{
+    if (task->k || (!task->m && !task->n))
+        return workload_refuse_own(task, error);
+    bool pairwise = task->m && task->n && task->d;
+    *self =
+        (workload){.task = *task, .kind = cpu_kind_named(pairwise ? "dot" : "add"), .own = true};
+    self->result = has_flag(task, "--out-dtype") ? DTYPE_FP32 : dtype_named(task->dtype);
+    return AUTOTUNE_OK;
+}
+
+autotune_status workload_refuse_own(const problem *task, autotune_error *error)
+{
+    return error_bad_input(error,
+                           "%s does not fit these files: it must take a and b as dot does, or an "
+                           "array for each file and give one of the same shape; else export it",
+                           task->op);
+}
+
 autotune_status workload_begin(workload *self, const problem *task, autotune_error *error)
 {
     const cpu_kind *kind = cpu_kind_named(task->op);
     if (!kind)
-        return error_bad_input(error, "only the built-in ops run on files; export %s and call that",
-                               task->op);
+        return begin_own(self, task, error);
     if (has_flag(task, "--col-major"))
         return error_bad_input(error, "a file gives its own order; drop --col-major");
     if (has_flag(task, "--fixed-b"))
@@ -48,7 +66,7 @@ autotune_status workload_attach(workload *self, matrix a, matrix b, autotune_err
         fits = self->d == (self->b_by_columns ? b.rows : b.columns);
         remedy = self->kind->score == SCORE_GEMM ? "their inner sizes differ, so check --trans"
                                                  : "give vectors of the same dimension";
-    } else if (self->kind->score == SCORE_SUM) {
+    } else if (self->kind->score == SCORE_SUM && b.bytes) {
         fits = a.rows == b.rows && a.columns == b.columns;
     }
     if (!fits)
@@ -94,12 +112,17 @@ results workload_tile_results(const workload *self, tile part)
     return shape_results(self, part.rows.count, self->k ? MIN(self->k, columns) : columns);
 }
 
+bool workload_is_flat(const workload *self)
+{
+    return self->kind->score == SCORE_SUM && !self->task.m && !self->task.d;
+}
+
 autotune_status workload_problem(const workload *self, generator *scripts, tile part,
                                  problem *result, autotune_error *error)
 {
     long long rows = part.rows.count, columns = part.columns.count;
     char shape[NAME_SIZE], flags[2 * LINE_SIZE];
-    if (self->kind->score == SCORE_SUM)
+    if (workload_is_flat(self))
         snprintf(shape, sizeof shape, "%lld", rows * columns);
     else if (self->d)
         snprintf(shape, sizeof shape, "%lldx%lldx%lld", rows, columns, (long long)self->d);

@@ -12,10 +12,11 @@
 typedef struct workload {
     problem task; /* its flags count, and its shape does not */
     const cpu_kind *kind;
+    bool own; /* an --op-file's, which takes the `kind` whose arrays are like its own */
     cpu_keep keep;
     bool a_by_columns, b_by_columns; /* a vector is a column of the array, as in gemm's b */
     plan_dtype result;
-    matrix a, b;        /* borrowed; topk has no b */
+    matrix a, b;        /* borrowed; b has no bytes in an op of one array */
     int64_t m, n, d, k; /* d is 0 for topk and add, and k where all is kept */
 } workload;
 
@@ -31,6 +32,8 @@ typedef struct results {
 /* Reads an op's flags, and refuses one that cannot be run on arrays. */
 autotune_status workload_begin(workload *self, const problem *task, autotune_error *error);
 
+autotune_status workload_refuse_own(const problem *task, autotune_error *error);
+
 /* Gives it arrays of the task's type, or refuses sizes that do not match. */
 autotune_status workload_attach(workload *self, matrix a, matrix b, autotune_error *error);
 
@@ -42,6 +45,9 @@ results workload_results(const workload *self, int64_t rows);
 
 /* The same of one tile, which has no more results a row than it has columns. */
 results workload_tile_results(const workload *self, tile part);
+
+/* Whether a call takes one size, the count of elements. */
+bool workload_is_flat(const workload *self);
 
 /* The problem that one call on `part` is. */
 autotune_status workload_problem(const workload *self, generator *scripts, tile part,
