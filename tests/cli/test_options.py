@@ -5,7 +5,7 @@ import re
 
 from support import ROOT, SANITIZED_PROGRAM, ProgramTest
 
-COMMANDS = ["tune", "query", "export", "show", "devices", "db dump"]
+COMMANDS = ["tune", "run", "query", "export", "show", "devices", "db dump"]
 
 REFUSALS = [
     ("qurey", "did you mean 'query'"),
@@ -70,7 +70,8 @@ class OptionsTest(ProgramTest):
         self.assertEqual(self.autotune("help", "show").stdout, self.autotune("show", "-h").stdout)
 
     def test_every_flag_is_in_the_manual(self):
-        manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+        pages = ("commands.md", "run.md")
+        manual = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in pages)
         for command in COMMANDS:
             text = self.autotune(*command.split(), "--help").stdout
             self.assertTrue(text.startswith(f"Usage: autotune {command} "))

@@ -28,7 +28,9 @@ def npy_bytes(header, data=b"", version=1):
 def npy(rows, descr="<f4", version=1, fortran=False, shape=None):
     shape = shape or (len(rows), len(rows[0]))
     header = f"{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': {shape}, }}".ljust(117)
-    return npy_bytes(header, pack(descr, flat(zip(*rows) if fortran else rows)), version)
+    return npy_bytes(
+        header, pack(descr, flat(zip(*rows, strict=True) if fortran else rows)), version
+    )
 
 
 def vecs(rows, descr="<f4"):
@@ -51,7 +53,7 @@ def safetensors(**tensors):
 
 
 def word2vec(words, rows, ending=b"\n"):
-    body = (word + b" " + pack("<f4", row) + ending for word, row in zip(words, rows))
+    body = (word + b" " + pack("<f4", row) + ending for word, row in zip(words, rows, strict=True))
     return b"%d %d\n" % (len(rows), len(rows[0])) + b"".join(body)
 
 

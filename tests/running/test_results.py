@@ -16,7 +16,7 @@ needs_data = unittest.skipUnless(DATA.exists(), "AUTOTUNE_TEST_DATA is not set")
 
 
 def dot(x, y):
-    return math.fsum(p * q for p, q in zip(x, y))
+    return math.fsum(p * q for p, q in zip(x, y, strict=True))
 
 
 def cosine(x, y):
@@ -41,7 +41,7 @@ def best(scores, k, sign):
 
 
 def transposed(rows):
-    return [list(column) for column in zip(*rows)]
+    return [list(column) for column in zip(*rows, strict=True)]
 
 
 class TiledCases:
@@ -71,7 +71,7 @@ class TiledCases:
 
     def test_add(self):
         a, b = digits(11, 4100, 5), digits(11, 4100, 6)
-        expected = [[p + q for p, q in zip(x, y)] for x, y in zip(a, b)]
+        expected = [[p + q for p, q in zip(x, y, strict=True)] for x, y in zip(a, b, strict=True)]
         self.assertEqual(self.apply("add", [a, b], *self.small), expected)
 
     def test_topk_is_a_stable_sort_with_nan_last(self):
@@ -81,7 +81,7 @@ class TiledCases:
         expected = [best(row, 40, 1) for row in rows]
         flags = ("--k", 40, "--smallest", "--scores", "values.npy")
         self.assertEqual(self.apply("topk", [rows], *flags, *self.small), expected)
-        chosen = [row[j] for row, indices in zip(rows, expected) for j in indices]
+        chosen = [row[j] for row, indices in zip(rows, expected, strict=True) for j in indices]
         self.assertEqual(repr(flat(self.rows("values.npy"))), repr(chosen))
 
     def test_neighbours_tie_to_the_lower_index(self):
@@ -98,7 +98,7 @@ class TiledCases:
         published = read_vecs((DATA / "sift/groundtruth.ivecs").read_bytes(), "i")
         expected = [
             sorted(row, key=lambda j, x=x: (round(math.dist(x, corpus[j]) ** 2), j))
-            for x, row in zip(queries, published)
+            for x, row in zip(queries, published, strict=True)
         ]
         for flags in ([], ["--max-memory", "2M"]):
             self.run_op("knn-euclid", query, base, "--k", 100, "-o", "out.ivecs", *flags)
@@ -114,10 +114,9 @@ class DeviceResultsTest(TiledCases, RunTest):
     def setUp(self):
         super().setUp()
         del self.env["CUDA_VISIBLE_DEVICES"]
-        if not has_gpu():
-            self.env |= shim_environment()
-            self.device_flags = ["--templates", TEMPLATES]
-        self.device_flags.append("--require-gpu")
+        self.env |= {} if has_gpu() else shim_environment()
+        self.templates = [] if has_gpu() else ["--templates", TEMPLATES]
+        self.device_flags = [*self.templates, "--require-gpu"]
 
     def test_an_op_of_the_users_own(self):
         self.device_flags += ["--op-file", ROOT / "examples/softmax.lua"]
@@ -133,24 +132,19 @@ class DeviceResultsTest(TiledCases, RunTest):
 
     def test_tuning_on_the_files_gives_run_its_winner(self):
         a = digits(5, 40, 10)
-        self.apply("add", [a], "--batch", 2)
-        self.assertIn("untuned", self.said)
-        self.autotune("--op", "add", "0.npy", "--batch", 2, "--variants", 1, *self.device_flags)
-        stored = self.autotune(
-            "query",
-            "--sql",
-            "SELECT n, data FROM winners WHERE origin = 'local'",
-            "--format",
-            "csv",
+        self.device_flags += ["--family", "naive"]
+        problem = ("--op", "dot", self.save("0.npy", npy(a)), "--batch", 2, *self.device_flags)
+        self.autotune(*problem, "--variants", 1)
+        # Only these small integers, and not random data, give products with no error at all.
+        sql = "SELECT m, n, d, error, data FROM winners WHERE origin = 'local'"
+        stored = self.autotune("query", "--sql", sql, "--format", "csv")
+        self.assertRegex(stored.stdout, r"\n2,5,40,0,own-\w{8}\n$")
+        expected = [[dot(x, y) for y in a] for x in a]
+        self.assertEqual(self.apply("dot", [a], "--batch", 2, "--exact"), expected)
+        verdict = self.autotune(
+            "verify", "--op", "dot", "--shape", "2x5x40", "--format", "csv", *self.templates
         )
-        self.assertRegex(stored.stdout, r"\n80,own-\w{8}\n$")
-        self.assertEqual(self.apply("add", [a], "--batch", 2, "--exact")[4], [2 * p for p in a[4]])
-        self.assertIn(
-            "not at hand",
-            self.autotune(
-                "verify", "--op", "add", "--shape", 80, *self.device_flags[:-1], "--format", "csv"
-            ).stdout,
-        )
+        self.assertIn("not at hand", verdict.stdout)
 
 
 class CpuResultsTest(TiledCases, RunTest):
@@ -188,10 +182,13 @@ class CpuResultsTest(TiledCases, RunTest):
                 )
                 header, scores = read_npy(self.content("s.npy"))
                 self.assertEqual(header["descr"], descr)
-                found = [[s for _, s in sorted(zip(*row))] for row in zip(indices, scores)]
+                found = [
+                    [s for _, s in sorted(zip(*row, strict=True))]
+                    for row in zip(indices, scores, strict=True)
+                ]
                 self.assertEqual(indices, [best(row, 9, sign) for row in found])
                 got = flat(self.apply(op, [a, b], descr=descr)) + flat(found)
-                for value, exact in zip(got, flat(expected) * 2):
+                for value, exact in zip(got, flat(expected) * 2, strict=True):
                     allowed = tolerance * (1 if op == "cosine" else abs(exact))
                     self.assertLessEqual(abs(value - exact), allowed, (op, descr))
 

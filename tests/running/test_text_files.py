@@ -15,7 +15,10 @@ EUROPEAN = LABELLED.replace(",", ";").replace(".", ",")
 
 
 def spaced(words, ending=b"\n"):
-    lines = (b" ".join([word, *(b"%g" % value for value in row)]) for word, row in zip(words, ROWS))
+    lines = (
+        b" ".join([word, *(b"%g" % value for value in row)])
+        for word, row in zip(words, ROWS, strict=True)
+    )
     return b"".join(line + ending for line in lines)
 
 
@@ -93,7 +96,9 @@ class TablesTest(RunTest):
                 self.assertEqual(self.read("a.csv", content), ROWS)
 
     def test_labels_wherever_they_are(self):
-        last = "".join(f"{line},{word.decode()}\n" for line, word in zip(PLAIN.split(), WORDS))
+        last = "".join(
+            f"{line},{word.decode()}\n" for line, word in zip(PLAIN.split(), WORDS, strict=True)
+        )
         indexed = ",word,x,y,z\n" + each_line(LABELLED, "{1},{0}\n")
         for content in (LABELLED, "word,0,1,2\n" + LABELLED, EUROPEAN, last, indexed):
             self.assertEqual(self.read_words("a.csv", content), (WORDS, ROWS))
