@@ -180,6 +180,11 @@ cublasStatus_t cublasGetProperty(libraryPropertyType which, int *value)
     }
 
 HAS_NO_EFFECT(cublasCreate, cublasHandle_t *handle)
+HAS_NO_EFFECT(cublasDestroy, cublasHandle_t handle)
+HAS_NO_EFFECT(cublasLtDestroy, cublasLtHandle_t handle)
+HAS_NO_EFFECT(cublasLtMatmulDescDestroy, cublasLtMatmulDesc_t operation)
+HAS_NO_EFFECT(cublasLtMatrixLayoutDestroy, cublasLtMatrixLayout_t layout)
+HAS_NO_EFFECT(cublasLtMatmulPreferenceDestroy, cublasLtMatmulPreference_t preference)
 HAS_NO_EFFECT(cublasSetStream, cublasHandle_t handle, cudaStream_t stream)
 HAS_NO_EFFECT(cublasSetWorkspace, cublasHandle_t handle, void *workspace, size_t bytes)
 HAS_NO_EFFECT(cublasSetMathMode, cublasHandle_t handle, cublasMath_t mode)

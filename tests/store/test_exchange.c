@@ -123,7 +123,7 @@ static void a_bad_dump_adds_nothing(void **state)
     const struct {
         const char *old, *new, *words;
     } edits[] = {{"autotune", "SQLite", "given:1: not the start"},
-                 {"dump 1", "dump 999", "later version"},
+                 {"dump 2", "dump 999", "later version"},
                  {"\n", "\r\n", "CRLF"},
                  {"\nend\n", "\n", "cut short"},
                  {"\nattempts", "\nattempt", "given:4: unknown kind"},

@@ -9,7 +9,7 @@
 
 static autotune_table *new_summary(void)
 {
-    static const char *const headings[] = {"file", "runs", "measurements", "winners"};
+    static const char *const headings[] = {"file", "runs", "measurements", "winners", "benchmarks"};
     return table_new(headings, COUNT_OF(headings));
 }
 
@@ -19,6 +19,7 @@ static void add_summary_row(autotune_table *summary, const char *path, store_cou
     table_add_integer(summary, counts.runs);
     table_add_integer(summary, counts.measurements);
     table_add_integer(summary, counts.winners);
+    table_add_integer(summary, counts.benchmarks);
 }
 
 static autotune_status import_file(store *results, const char *path, store_counts *added,

@@ -74,10 +74,31 @@ autotune_status cublas_open(CUstream stream, cublas **self, autotune_error *erro
     (*self)->stream = stream;
     if (start(*self, error) == AUTOTUNE_OK)
         return AUTOTUNE_OK;
-    region_free(&(*self)->workspace);
-    free(*self);
+    cublas_close(*self);
     *self = NULL;
     return AUTOTUNE_FAILED;
+}
+
+void cublas_close(cublas *self)
+{
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->rankings.length / sizeof(ranking); i++) {
+        const ranking *one = (const ranking *)self->rankings.bytes + i;
+        cublas_api.operation_destroy(one->operation);
+        cublas_api.layout_destroy(one->first);
+        cublas_api.layout_destroy(one->second);
+        cublas_api.layout_destroy(one->result);
+    }
+    if (self->preference)
+        cublas_api.preference_destroy(self->preference);
+    if (self->lt)
+        cublas_api.lt_destroy(self->lt);
+    if (self->handle)
+        cublas_api.destroy(self->handle);
+    region_free(&self->workspace);
+    text_free(&self->rankings);
+    free(self);
 }
 
 void cublas_version(char version[NAME_SIZE])

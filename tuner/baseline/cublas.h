@@ -1,5 +1,4 @@
-/* The `gemm` step of a baseline's plan, through cuBLAS. Its handles and descriptors last as long as
- * the process. */
+/* The `gemm` step of a baseline's plan, through cuBLAS. */
 #ifndef BASELINE_CUBLAS_H
 #define BASELINE_CUBLAS_H
 
@@ -11,6 +10,7 @@ typedef struct cublas cublas;
 
 /* Needs a current context. All its work goes on `stream`. */
 autotune_status cublas_open(CUstream stream, cublas **self, autotune_error *error);
+void cublas_close(cublas *self); /* once its work has finished; accepts NULL */
 
 /* Once it is open. */
 void cublas_version(char version[NAME_SIZE]);

@@ -1,4 +1,4 @@
-/* cuBLAS and cuBLASLt, loaded only by a worker that has baselines to time. */
+/* cuBLAS and cuBLASLt, loaded only where there are baselines to time. */
 #ifndef BASELINE_CUBLAS_LIBRARY_H
 #define BASELINE_CUBLAS_LIBRARY_H
 
@@ -11,6 +11,7 @@
     X(property, cublasGetProperty) \
     X(status_string, cublasGetStatusString) \
     X(create, cublasCreate_v2) \
+    X(destroy, cublasDestroy_v2) \
     X(set_stream, cublasSetStream_v2) \
     X(set_workspace, cublasSetWorkspace_v2) \
     X(set_math_mode, cublasSetMathMode) \
@@ -18,10 +19,14 @@
 
 #define CUBLAS_LT_FUNCTIONS(X) \
     X(lt_create, cublasLtCreate) \
+    X(lt_destroy, cublasLtDestroy) \
     X(operation_create, cublasLtMatmulDescCreate) \
+    X(operation_destroy, cublasLtMatmulDescDestroy) \
     X(operation_set, cublasLtMatmulDescSetAttribute) \
     X(layout_create, cublasLtMatrixLayoutCreate) \
+    X(layout_destroy, cublasLtMatrixLayoutDestroy) \
     X(preference_create, cublasLtMatmulPreferenceCreate) \
+    X(preference_destroy, cublasLtMatmulPreferenceDestroy) \
     X(preference_set, cublasLtMatmulPreferenceSetAttribute) \
     X(heuristics, cublasLtMatmulAlgoGetHeuristic) \
     X(matmul, cublasLtMatmul)

@@ -14,6 +14,9 @@ typedef struct flag {
     char letter; /* its short form, if it has one */
 } flag;
 
+/* Ends the `value` of a flag that takes the numbers after its first as well, each as a setting. */
+#define FLAG_LIST " ..."
+
 /* The groups that commands share. Every command takes --help and --version. */
 extern const flag problem_flags[];   /* --op, the precisions, --shape and the rest */
 extern const flag device_flags[];    /* --device */

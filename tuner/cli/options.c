@@ -2,6 +2,7 @@
  * break scripts when a flag is added. */
 #include "cli/options.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -136,6 +137,11 @@ static autotune_status apply(invocation *call, const char *name, const char *val
     return AUTOTUNE_OK;
 }
 
+static bool continues_list(const flag *known, const char *word)
+{
+    return word && isdigit((unsigned char)*word) && strstr(known->value, FLAG_LIST);
+}
+
 /* Reads the flag at `words[*at]`, and leaves `*at` on the last word that it used. */
 static autotune_status read_flag(invocation *call, char *const *words, size_t *at,
                                  autotune_error *error)
@@ -154,7 +160,10 @@ static autotune_status read_flag(invocation *call, char *const *words, size_t *a
         value = words[++*at];
     if (!value || !*value)
         return refuse(error, "--%s needs a value: --%s %s", known->name, known->name, known->value);
-    return apply(call, known->name, value, error);
+    autotune_status status = apply(call, known->name, value, error);
+    while (status == AUTOTUNE_OK && continues_list(known, words[*at + 1]))
+        status = apply(call, known->name, words[++*at], error);
+    return status;
 }
 
 /* Commands */
@@ -171,6 +180,8 @@ static size_t skip_flags(char *const *words)
         bool takes_next =
             known->value && !strchr(words[at], '=') && words[at + 1] && !owner_of(words[at + 1]);
         at += takes_next ? 2 : 1;
+        while (known->value && continues_list(known, words[at]))
+            at++;
     }
     return at;
 }

@@ -122,6 +122,18 @@ autotune_status autotune_tune(autotune_session *session, const autotune_setting 
 autotune_status autotune_verify(autotune_session *session, const autotune_setting *request,
                                 autotune_table **verdicts, autotune_error *error);
 
+/* Runs one of the experiments of docs/bench.md (NULL is matrix), and stores its rows. Settings:
+ * device, matrix-size, num-tests, show-progress, tune, require-gpu; for matrix also dtype, op, k,
+ * full-benchmark, use-cpu, and gpu-batch-sizes, whose values add up if it is repeated.
+ *
+ * `timings` has a row for each contender and stage of each task, with the columns experiment,
+ * device, problem, op, dtype, m, n, d, k, batch, contender, method, stage, status, rounds, time_us,
+ * best_us, gflops, gb_per_second and error. `status` is ok, wrong or out-of-memory, and none of
+ * them fails the call. */
+autotune_status autotune_bench(autotune_session *session, const char *experiment,
+                               const autotune_setting *request, autotune_table **timings,
+                               autotune_error *error);
+
 /* Rows of the `winners` view, or with `all` of `measurements`, narrowed by whichever problem
  * settings, device and family are given; or with `sql`, the rows of that read-only statement. */
 autotune_status autotune_query(autotune_session *session, const autotune_setting *request,
@@ -203,14 +215,13 @@ autotune_status autotune_report(autotune_session *session, const autotune_settin
 
 /* Each adds the results in some files: other databases, or dumps ("-" is standard input). A file is
  * added whole or not at all, and the first that fails ends the call. `added` has a row a file:
- * file, runs, measurements, winners, which count what was new or updated. */
+ * file, runs, measurements, winners, benchmarks, which count what was new or updated. */
 autotune_status autotune_merge(autotune_session *session, const char *const *paths, size_t count,
                                autotune_table **added, autotune_error *error);
 autotune_status autotune_import(autotune_session *session, const char *const *paths, size_t count,
                                 autotune_table **added, autotune_error *error);
 
-/* Fails if the database is damaged. One row, of what it holds: file, runs, measurements, winners.
- */
+/* Fails if the database is damaged. One row, of what it holds, with the same columns. */
 autotune_status autotune_check(autotune_session *session, autotune_table **held,
                                autotune_error *error);
 

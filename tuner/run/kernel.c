@@ -72,11 +72,32 @@ autotune_status kernel_workspace(const kernel *self, const kernel_call *call, in
     return routine_workspace(self->run, &bound, bytes, error);
 }
 
+autotune_status kernel_queue_open(kernel_queue *self, const kernel *code, autotune_error *error)
+{
+    *self = (kernel_queue){0};
+    TRY(driver_check(driver.stream_create(&self->stream, CU_STREAM_NON_BLOCKING), "make a stream",
+                     error));
+    if (!routine_has_gemm(code->run))
+        return AUTOTUNE_OK;
+    return cublas_open(self->stream, &self->products.library, error);
+}
+
+void kernel_queue_close(kernel_queue *self)
+{
+    if (!self->stream)
+        return;
+    driver.stream_wait(self->stream);
+    cublas_close(self->products.library);
+    driver.stream_destroy(self->stream);
+    *self = (kernel_queue){0};
+}
+
 autotune_status kernel_launch(const kernel *self, const kernel_call *call, CUdeviceptr workspace,
-                              CUstream stream, autotune_error *error)
+                              kernel_queue *queue, autotune_error *error)
 {
     plan_call bound;
     TRY(bind_call(self, call, &bound, error));
     bound.workspace = (int64_t)workspace;
-    return module_queue(self->code, self->run, &bound, stream, NULL, error);
+    multiplier gemm = {cublas_queue, &queue->products};
+    return module_queue(self->code, self->run, &bound, queue->stream, &gemm, error);
 }

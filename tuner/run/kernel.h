@@ -2,8 +2,8 @@
 #ifndef RUN_KERNEL_H
 #define RUN_KERNEL_H
 
+#include "baseline/cublas.h"
 #include "core/program.h"
-#include "gpu/module.h"
 
 typedef struct kernel {
     module *code;
@@ -30,8 +30,18 @@ void kernel_close(kernel *self); /* once its work has finished */
 autotune_status kernel_workspace(const kernel *self, const kernel_call *call, int64_t *bytes,
                                  autotune_error *error);
 
-/* Only queues work on `stream`. */
+/* A stream to launch a kernel on, with a cuBLAS of its own if the kernel is a baseline. */
+typedef struct kernel_queue {
+    CUstream stream;
+    cublas_choice products;
+} kernel_queue;
+
+/* Close `self` whatever the status. Closing waits for its work. */
+autotune_status kernel_queue_open(kernel_queue *self, const kernel *code, autotune_error *error);
+void kernel_queue_close(kernel_queue *self);
+
+/* Only queues work. */
 autotune_status kernel_launch(const kernel *self, const kernel_call *call, CUdeviceptr workspace,
-                              CUstream stream, autotune_error *error);
+                              kernel_queue *queue, autotune_error *error);
 
 #endif

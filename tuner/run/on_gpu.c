@@ -106,8 +106,7 @@ static autotune_status allocate(on_gpu *self, autotune_error *error)
         one->results = one->a + (size_t)sizes.a;
         one->workspace = one->results + (size_t)sizes.results;
         next = one->workspace + (size_t)sizes.workspace;
-        TRY(driver_check(driver.stream_create(&one->stream, CU_STREAM_NON_BLOCKING),
-                         "make a stream", error));
+        TRY(kernel_queue_open(&one->queue, &self->code, error));
         TRY(driver_check(driver.pinned_allocate(&one->landing, (size_t)sizes.results, 0),
                          "pin host memory (try a lower --batch)", error));
     }
@@ -131,9 +130,8 @@ autotune_status on_gpu_open(on_gpu *self, const program *code, const device *on,
 
 void on_gpu_close(on_gpu *self)
 {
-    for (lane *one = self->lanes; one < self->lanes + LANES && one->stream; one++) {
-        driver.stream_wait(one->stream);
-        driver.stream_destroy(one->stream);
+    for (lane *one = self->lanes; one < self->lanes + LANES; one++) {
+        kernel_queue_close(&one->queue);
         if (one->landing)
             driver.pinned_release(one->landing);
     }
@@ -148,7 +146,7 @@ void on_gpu_close(on_gpu *self)
 
 static autotune_status wait_for(const lane *one, autotune_error *error)
 {
-    return driver_check(driver.stream_wait(one->stream), "run the kernel", error);
+    return driver_check(driver.stream_wait(one->queue.stream), "run the kernel", error);
 }
 
 static autotune_status upload_b(on_gpu *self, const lane *one, tile part, CUdeviceptr *b,
@@ -158,7 +156,7 @@ static autotune_status upload_b(on_gpu *self, const lane *one, tile part, CUdevi
     *b = self->b_stays ? self->memory + (size_t)(place * largest_sizes(self, self->cut).b) : one->b;
     if (self->b_stays && part.rows.first > 0)
         return AUTOTUNE_OK;
-    TRY(uploader_queue(&self->feed, workload_b(self->work, part), *b, one->stream, error));
+    TRY(uploader_queue(&self->feed, workload_b(self->work, part), *b, one->queue.stream, error));
     return self->b_stays ? wait_for(one, error) : AUTOTUNE_OK; /* the other lane reads it too */
 }
 
@@ -168,7 +166,7 @@ static autotune_status start_tile(on_gpu *self, int64_t index, autotune_error *e
     tile part = tiling_tile(self->cut, self->work, index);
     matrix a = workload_a(self->work, part);
     if (index < LANES || a.bytes != one->a_held)
-        TRY(uploader_queue(&self->feed, a, one->a, one->stream, error));
+        TRY(uploader_queue(&self->feed, a, one->a, one->queue.stream, error));
     one->a_held = a.bytes;
 
     kernel_call call = call_on(self->work, part);
@@ -179,9 +177,9 @@ static autotune_status start_tile(on_gpu *self, int64_t index, autotune_error *e
     lane_sizes sizes = sizes_of(self, part);
     buffer[0] = one->results;
     buffer[1] = one->results + (size_t)sizes.indices;
-    TRY(kernel_launch(&self->code, &call, one->workspace, one->stream, error));
+    TRY(kernel_launch(&self->code, &call, one->workspace, &one->queue, error));
     return driver_check(
-        driver.queue_download(one->landing, one->results, (size_t)sizes.results, one->stream),
+        driver.queue_download(one->landing, one->results, (size_t)sizes.results, one->queue.stream),
         "copy from the device", error);
 }
 

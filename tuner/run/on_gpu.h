@@ -11,7 +11,7 @@
 enum { LANES = 2 };
 
 typedef struct lane {
-    CUstream stream;
+    kernel_queue queue;
     CUdeviceptr a, b, results, workspace;
     const char *a_held; /* the host address of what `a` holds */
     void *landing;      /* pinned, for the results */

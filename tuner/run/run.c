@@ -68,6 +68,8 @@ static autotune_status open_gpu(runner *self, autotune_error *error)
     problem task;
     choice taken;
     TRY(plan_tiles(&self->gpu, order, error));
+    if (order->code)
+        return on_gpu_open(&self->gpu, order->code, &order->on, order->device_index, error);
     TRY(workload_problem(&order->work, self->bench->scripts,
                          tiling_tile(self->gpu.cut, &order->work, 0), &task, error));
     TRY(choice_make(self->bench, &order->on, &task, order->only, order->exact, &taken, error));
@@ -106,7 +108,7 @@ autotune_status runner_open(const workbench *bench, const run_order *order, runn
         return status;
     }
     tiling cut = cut_of(made);
-    if (tiling_count(cut, &order->work) > 1)
+    if (!order->code && tiling_count(cut, &order->work) > 1)
         workbench_notice(bench, "%lld tiles of %lld x %lld",
                          (long long)tiling_count(cut, &order->work), (long long)cut.rows,
                          (long long)cut.columns);

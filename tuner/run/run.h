@@ -15,7 +15,8 @@
 typedef struct run_order {
     workload work;
     device on;
-    int device_index; /* -1 for the CPU */
+    int device_index;    /* -1 for the CPU */
+    const program *code; /* what to run on a GPU; NULL for the best known kernel */
     narrowing only;
     bool exact;        /* as for `choice_make` */
     int64_t batch;     /* the most rows of a in flight; 0 for a good number */

@@ -11,7 +11,14 @@
 #include "store/verdicts.h"
 
 /* The tables, as bits of a set. */
-enum { TABLE_RUNS = 1, TABLE_ATTEMPTS = 2, TABLE_PROGRAMS = 4, TABLE_PICKS = 8, TABLE_ALL = 15 };
+enum {
+    TABLE_RUNS = 1,
+    TABLE_ATTEMPTS = 2,
+    TABLE_PROGRAMS = 4,
+    TABLE_PICKS = 8,
+    TABLE_TIMINGS = 16,
+    TABLE_ALL = 31
+};
 
 struct store {
     char *path;

@@ -116,6 +116,21 @@ static int write_rest_of_run(store *self, int64_t run, dump_request wanted, text
     return code;
 }
 
+/* They belong to no run, and to no family. Returns an SQLite result code. */
+static int write_timings(store *self, dump_request wanted, text *out)
+{
+    statement rows = select_rows(self,
+                                 "SELECT * FROM main.timings WHERE " FILTER_RUN
+                                 "  AND NOT :winners_only AND :family IS NULL "
+                                 "ORDER BY device, capability, sm_count, measured_at, id",
+                                 wanted);
+    for (bool is_first = true; statement_step(&rows); is_first = false) {
+        text_add(out, "\n", is_first);
+        write_row(out, "timings", rows.handle);
+    }
+    return statement_finish(&rows);
+}
+
 autotune_status store_dump(store *self, store_filter filter, bool winners_only, char **dump,
                            autotune_error *error)
 {
@@ -138,6 +153,8 @@ autotune_status store_dump(store *self, store_filter filter, bool winners_only, 
         write_row(&out, "runs", runs.handle);
         runs.code = write_rest_of_run(self, column_integer(&runs, "id"), wanted, &out);
     }
+    if (runs.code == SQLITE_OK)
+        runs.code = write_timings(self, wanted, &out);
     text_format(&out, "\n" DUMP_CLOSING "\n");
     return database_finish_text(self, &runs, &out, dump, error);
 }

@@ -13,7 +13,7 @@
 #include "store/database.h"
 #include "store/dump.h"
 
-enum { RUNS, ATTEMPTS, PROGRAMS, PICKS, TABLE_COUNT };
+enum { RUNS, ATTEMPTS, PROGRAMS, PICKS, TIMINGS, TABLE_COUNT };
 
 static const struct {
     unsigned bit;
@@ -24,6 +24,7 @@ static const struct {
     [ATTEMPTS] = {TABLE_ATTEMPTS, "attempts", "excluded.revision > revision"},
     [PROGRAMS] = {TABLE_PROGRAMS, "programs", "false"},
     [PICKS] = {TABLE_PICKS, "picks", "excluded.superseded > superseded"},
+    [TIMINGS] = {TABLE_TIMINGS, "timings", "false"},
 };
 
 typedef struct span {
@@ -84,7 +85,8 @@ void dump_reader_close(dump_reader *self, store_counts *added)
     if (!self)
         return;
     if (added)
-        *added = (store_counts){self->added[RUNS], self->added[ATTEMPTS], self->added[PICKS]};
+        *added = (store_counts){self->added[RUNS], self->added[ATTEMPTS], self->added[PICKS],
+                                self->added[TIMINGS]};
     for (size_t table = 0; table < TABLE_COUNT; table++)
         statement_finish(&self->inserts[table]);
     text_free(&self->value);
@@ -233,7 +235,7 @@ static autotune_status read_row(dump_reader *self, span line, autotune_error *er
     if (table == TABLE_COUNT)
         return malformed(self, "unknown kind of line", name, error);
     /* Without its key, SQLite would make one up, and add the row again at each reading. */
-    if (!starts_with(line, table == RUNS ? "id=" : "run="))
+    if (!starts_with(line, table == RUNS || table == TIMINGS ? "id=" : "run="))
         return malformed(self, "the row does not start with its run", line, error);
 
     sqlite3_stmt *insert = self->inserts[table].handle;

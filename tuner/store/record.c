@@ -1,4 +1,4 @@
-/* Writes what a tuning finds: its run, each measurement, and its winner. */
+/* Writes what a tuning finds: its run, each measurement, and its winner; and what `bench` does. */
 #include <errno.h>
 #include <string.h>
 #include <sys/random.h>
@@ -9,11 +9,11 @@
 
 /* Random, so that no two machines give out the same; 53 bits, so that JSON readers keep it whole.
  */
-static autotune_status new_run_id(int64_t *id, autotune_error *error)
+static autotune_status new_id(int64_t *id, autotune_error *error)
 {
     uint64_t bits = 0;
     if (getentropy(&bits, sizeof bits) != 0)
-        return error_failed(error, "cannot draw a random id for the run: %s", strerror(errno));
+        return error_failed(error, "cannot draw a random id: %s", strerror(errno));
     *id = (int64_t)(bits >> 11);
     return AUTOTUNE_OK;
 }
@@ -57,7 +57,7 @@ autotune_status store_begin_run(store *self, const device *on, const problem *ta
                                 const conditions *under, const char *strategy, int64_t *run,
                                 autotune_error *error)
 {
-    TRY(new_run_id(run, error));
+    TRY(new_id(run, error));
     return database_end(self, add_run(self, on, task, under, strategy, *run, error), error);
 }
 
@@ -178,4 +178,42 @@ autotune_status store_finish_run(store *self, int64_t run, const winner *best,
                                  autotune_error *error)
 {
     return database_end(self, finish_run(self, run, best, error), error);
+}
+
+static autotune_status add_timing(store *self, const bench_timing *row, int64_t id,
+                                  autotune_error *error)
+{
+    TRY(database_begin(self, error));
+    statement add = statement_prepare(
+        self->db,
+        "INSERT INTO timings (id, device, capability, sm_count, experiment, problem, op, dtype,"
+        "  m, n, d, k, batch, contender, method, stage, status, rounds, time_us, best_us, gflops,"
+        "  gb_per_second, error, measured_at) "
+        "VALUES (:id, :device, :capability, :sm_count, :experiment, :problem, :op, :dtype,"
+        "  nullif(:m, 0), nullif(:n, 0), nullif(:d, 0), nullif(:k, 0), nullif(:batch, 0),"
+        "  :contender, :method, :stage, :status, :rounds, :time_us, :best_us, :gflops,"
+        "  :gb_per_second, :error, now())");
+    bind_integer(&add, ":id", id);
+    bind_device(&add, row->on);
+    bind_text(&add, ":experiment", row->experiment);
+    bind_problem(&add, row->task);
+    bind_integer(&add, ":batch", row->batch);
+    bind_text(&add, ":contender", row->contender);
+    bind_text(&add, ":method", row->method);
+    bind_text(&add, ":stage", row->stage);
+    bind_text(&add, ":status", row->status);
+    bind_integer(&add, ":rounds", row->rounds);
+    bind_real(&add, ":time_us", row->time_us);
+    bind_real(&add, ":best_us", row->best_us);
+    bind_real(&add, ":gflops", row->gflops);
+    bind_real(&add, ":gb_per_second", row->gb_per_second);
+    bind_real(&add, ":error", row->error);
+    return database_status(self, statement_run(&add), error);
+}
+
+autotune_status store_record_timing(store *self, const bench_timing *row, autotune_error *error)
+{
+    int64_t id = 0;
+    TRY(new_id(&id, error));
+    return database_end(self, add_timing(self, row, id, error), error);
 }

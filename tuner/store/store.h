@@ -92,6 +92,21 @@ autotune_status store_record(store *self, int64_t run, const measurement *result
 autotune_status store_finish_run(store *self, int64_t run, const winner *best,
                                  autotune_error *error);
 
+/* A row of the `benchmarks` view. Text may be NULL, and a number NaN, where the view admits null.
+ */
+typedef struct bench_timing {
+    const device *on;
+    const char *experiment;
+    const problem *task;
+    int64_t batch; /* 0 where there is none */
+    const char *contender, *method, *stage;
+    const char *status; /* "ok", "wrong" or "out-of-memory" */
+    int rounds;
+    double time_us, best_us, gflops, gb_per_second, error;
+} bench_timing;
+
+autotune_status store_record_timing(store *self, const bench_timing *row, autotune_error *error);
+
 /* Reading. Arrays are the caller's to free. */
 
 /* The latest local measurement of each variant and hash under these conditions. A variant that
@@ -154,7 +169,7 @@ autotune_status store_dump_t4(store *self, store_filter filter, bool winners_onl
 /* Many machines. Adding results is all or nothing, idempotent, and independent of order. */
 
 typedef struct store_counts {
-    int64_t runs, measurements, winners;
+    int64_t runs, measurements, winners, benchmarks;
 } store_counts;
 
 /* Adds what `store_dump` wrote. `name` is for messages. `added` counts new and updated rows. */

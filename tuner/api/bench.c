@@ -1,0 +1,135 @@
+/* The request that runs a classic experiment: bench. */
+#include "bench/bench.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "api/order.h"
+#include "api/settings.h"
+#include "core/error.h"
+#include "core/spelling.h"
+#include "core/text.h"
+
+enum { DEFAULT_BATCH = 2000, MOST_ROUNDS = 1000000 };
+#define LARGEST_SIZE (UINT64_C(1) << 40)
+
+static autotune_status read_experiment(const char *name, bench_order *order, autotune_error *error)
+{
+    size_t count = 0;
+    for (; bench_experiments[count]; count++)
+        if (!name || strcmp(name, bench_experiments[count]) == 0) {
+            order->experiment = bench_experiments[count];
+            return AUTOTUNE_OK;
+        }
+    return error_bad_input(error, "unknown experiment '%s'; did you mean '%s'?", name,
+                           spelling_nearest(name, bench_experiments, count));
+}
+
+static autotune_status read_limited(const autotune_setting *request, const char *name,
+                                    uint64_t most, uint64_t *value, autotune_error *error)
+{
+    TRY(settings_count(request, name, 1, value, error));
+    if (*value > most)
+        return error_bad_input(error, "--%s is too large; give at most %" PRIu64, name, most);
+    return AUTOTUNE_OK;
+}
+
+static autotune_status add_batches(const char *list, bench_order *order, autotune_error *error)
+{
+    for (const char *at = list;;) {
+        char *end = NULL;
+        long long rows = strtoll(at, &end, 10);
+        if (!isdigit((unsigned char)*at) || rows < 1 || rows > INT32_MAX || (*end && *end != ','))
+            return error_bad_input(
+                error, "bad --gpu-batch-sizes '%s'; give numbers of rows, as in 500,2000", list);
+        if (order->batch_count == BENCH_MAX_BATCHES)
+            return error_bad_input(error, "too many --gpu-batch-sizes; give at most %d",
+                                   BENCH_MAX_BATCHES);
+        order->batches[order->batch_count++] = rows;
+        if (!*end)
+            return AUTOTUNE_OK;
+        at = end + 1;
+    }
+}
+
+static autotune_status read_matrix_settings(const autotune_setting *request, bench_order *order,
+                                            autotune_error *error)
+{
+    const char *dtype = settings_text(request, "dtype"), *k = settings_text(request, "k");
+    order->dtype = dtype ? dtype : "fp32";
+    order->k = k ? k : "100";
+    order->op = settings_text(request, "op");
+    order->all_tasks = settings_flag(request, "full-benchmark");
+    order->with_cpu = settings_flag(request, "use-cpu");
+    if (order->op && order->all_tasks)
+        return error_bad_input(error, "--op names one task and --full-benchmark all; drop one");
+    uint64_t checked = 0; /* even if no task selects */
+    TRY(settings_count(request, "k", 1, &checked, error));
+    for (const autotune_setting *one = request; one && one->name; one++)
+        if (strcmp(one->name, "gpu-batch-sizes") == 0 && one->value)
+            TRY(add_batches(one->value, order, error));
+    if (order->batch_count == 0)
+        order->batches[order->batch_count++] = DEFAULT_BATCH;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status refuse_matrix_settings(const autotune_setting *request, const char *name,
+                                              autotune_error *error)
+{
+    static const char *const names[] = {"gpu-batch-sizes", "k", "op", "full-benchmark"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (settings_text(request, names[i]))
+            return error_bad_input(error, "--%s is for matrix, not %s; drop it", names[i], name);
+    for (const autotune_setting *one = request; one && one->name; one++)
+        if (strcmp(one->name, "dtype") == 0 && one->value && strcmp(one->value, "fp32") != 0)
+            return error_bad_input(error, "%s is in fp32 alone; drop --%s", name, one->value);
+    return AUTOTUNE_OK;
+}
+
+/* A tune's own defaults, on the device that the request names. */
+static autotune_status read_device(autotune_session *session, const autotune_setting *request,
+                                   bench_order *order, autotune_error *error)
+{
+    double budget = 0;
+    TRY(settings_seconds(request, "tune", &budget, error));
+    const autotune_setting tuning[] = {
+        {"op", "dot"}, {"data", "uniform"}, {"device", settings_text(request, "device")}, {0}};
+    TRY(order_read(session, tuning, &order->tuning, error));
+    order->tuning.budget = budget;
+    order->on = order->tuning.on;
+    order->device_index = order->tuning.device_index;
+    if (order->device_index < 0 && settings_flag(request, "require-gpu"))
+        return error_failed(error, "this machine has no NVIDIA device; run where there is one, or "
+                                   "drop --require-gpu to time the CPU alone");
+    return AUTOTUNE_OK;
+}
+
+static autotune_status read_order(autotune_session *session, const char *experiment,
+                                  const autotune_setting *request, bench_order *order,
+                                  autotune_error *error)
+{
+    uint64_t size = 0, rounds = 0;
+    TRY(read_limited(request, "matrix-size", LARGEST_SIZE, &size, error));
+    TRY(read_limited(request, "num-tests", MOST_ROUNDS, &rounds, error));
+    *order = (bench_order){.size = (int64_t)size,
+                           .rounds = (int)rounds,
+                           .tells_rounds = settings_flag(request, "show-progress")};
+    TRY(read_experiment(experiment, order, error));
+    if (order->experiment == bench_experiments[0])
+        TRY(read_matrix_settings(request, order, error));
+    else
+        TRY(refuse_matrix_settings(request, order->experiment, error));
+    return read_device(session, request, order, error);
+}
+
+autotune_status autotune_bench(autotune_session *session, const char *experiment,
+                               const autotune_setting *request, autotune_table **timings,
+                               autotune_error *error)
+{
+    bench_order order;
+    autotune_status status = read_order(session, experiment, request, &order, error);
+    if (!status)
+        status = bench_run(&session->bench, &order, timings, error);
+    return session_conclude(session, status, error);
+}

@@ -1,0 +1,147 @@
+/* The rivals of baseline/cpu_job.h, on whole arrays. They take a band of rows at a time, so that
+ * neighbours need little scratch and an interrupt is noticed. */
+#include "bench/on_host.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "baseline/cpu_threads.h"
+#include "core/clock.h"
+
+enum { BLAS_COLUMN_MAJOR = 102, BLAS_ROWS = 2000, NAIVE_ROWS = 8 };
+
+typedef struct host_run {
+    contest *at;
+    cpu_job job; /* of one band, less its place */
+    matrix norms, scores, picks;
+} host_run;
+
+static autotune_status make_scratch(void *context, autotune_error *error)
+{
+    host_run *self = context;
+    const workload *work = &self->at->work;
+    int64_t rows = self->job.m;
+    bool has_norms = work->kind->score >= SCORE_SQEUCLID;
+    self->norms = matrix_dense(work->a.dtype, has_norms, work->n + rows, NULL);
+    self->scores = matrix_dense(work->a.dtype, work->k ? rows : 0, work->n, NULL);
+    self->picks = matrix_dense(DTYPE_BYTE, rows + self->job.threads,
+                               work->k * (int64_t)sizeof(cpu_pick), NULL);
+    TRY(arrays_require_room(array_bytes(self->scores) + array_bytes(self->picks), error));
+    TRY(array_renew(&self->norms, error));
+    TRY(array_renew(&self->scores, error));
+    return array_renew(&self->picks, error);
+}
+
+static void hand_in_picks(const contest *at, const cpu_job *band, int64_t first)
+{
+    double sign = at->work.keep == KEEP_LARGEST ? -1 : 1;
+    int64_t *indices = matrix_at(at->out.indices, first, 0);
+    for (int64_t i = 0; i < band->m * band->k; i++) {
+        indices[i] = band->picks[i].index;
+        double score = indices[i] < 0 ? NAN : sign * band->picks[i].cost;
+        numbers_narrow(at->out.values.dtype, &score, matrix_at(at->out.values, first, i), 1);
+    }
+}
+
+static autotune_status banded_round(void *context, double *seconds, autotune_error *error)
+{
+    const host_run *self = context;
+    const contest *at = self->at;
+    double start = clock_seconds();
+    for (int64_t first = 0; first < at->work.m; first += self->job.m) {
+        if (at->within->bench->interrupted)
+            return error_interrupted(error);
+        cpu_job band = self->job;
+        band.m = MIN(band.m, at->work.m - first);
+        band.a = matrix_at(at->work.a, first, 0);
+        band.out = band.k ? self->scores.bytes : matrix_at(at->out.values, first, 0);
+        band.norms = self->norms.bytes;
+        band.b_prepared = first > 0;
+        band.picks = (void *)self->picks.bytes;
+        cpu_job_run(&band);
+        if (band.k)
+            hand_in_picks(at, &band, first);
+    }
+    *seconds = clock_seconds() - start;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status sgemm_round(void *context, double *seconds, autotune_error *error)
+{
+    (void)error;
+    const host_run *self = context;
+    const contest *at = self->at;
+    int n = (int)at->work.n;
+    memcpy(at->out.values.bytes, at->addend.bytes, (size_t)matrix_size(at->addend));
+    double start = clock_seconds();
+    self->job.blas->sgemm(BLAS_COLUMN_MAJOR, BLAS_AS_IS, BLAS_AS_IS, n, n, n, 1,
+                          matrix_at(at->work.b, 0, 0), n, matrix_at(at->work.a, 0, 0), n, 1,
+                          matrix_at(at->out.values, 0, 0), n);
+    *seconds = clock_seconds() - start;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status scalar_round(void *context, double *seconds, autotune_error *error)
+{
+    (void)error;
+    const contest *at = ((const host_run *)context)->at;
+    const float *a = matrix_at(at->work.a, 0, 0), *b = matrix_at(at->work.b, 0, 0);
+    volatile float *sums = matrix_at(at->out.values, 0, 0); /* or the compiler would vectorise */
+    double start = clock_seconds();
+    for (int64_t i = 0, count = at->work.n; i < count; i++)
+        sums[i] = a[i] + b[i];
+    *seconds = clock_seconds() - start;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status enter(contest *at, entry who, const cpu_blas *blas, int threads,
+                             autotune_error *error)
+{
+    const workload *work = &at->work;
+    host_run self = {at, .job = {.kind = work->kind,
+                                 .wide = work->a.dtype == DTYPE_FP64,
+                                 .threads = threads,
+                                 .blas = blas,
+                                 .m = MIN(work->m, blas ? BLAS_ROWS : NAIVE_ROWS),
+                                 .n = work->n,
+                                 .d = work->d,
+                                 .k = work->k,
+                                 .b = work->b.bytes}};
+    int running = blas && blas->threads ? blas->threads : threads;
+    char method[2 * NAME_SIZE];
+    snprintf(method, sizeof method, "%s, %d thread%s", who.method, running, running > 1 ? "s" : "");
+    who.contender = "CPU";
+    who.method = method;
+    who.stage = "host to host";
+    who.begin = make_scratch;
+    who.context = &self;
+    autotune_status status = contest_enter(at, &who, error);
+    array_release(&self.norms);
+    array_release(&self.scores);
+    array_release(&self.picks);
+    return status;
+}
+
+autotune_status on_host_blas(contest *self, autotune_error *error)
+{
+    const cpu_blas *blas = cpu_blas_load();
+    if (!blas) {
+        workbench_notice(self->within->bench, "the CPU's BLAS is left out; install OpenBLAS");
+        return AUTOTUNE_OK;
+    }
+    entry who = {.method = blas->name, .round = self->rules.as_sgemm ? sgemm_round : banded_round};
+    return enter(self, who, blas, cpu_cores(), error);
+}
+
+autotune_status on_host_naive(contest *self, autotune_error *error)
+{
+    return enter(self, (entry){.method = "naive loop", .round = banded_round}, NULL, 1, error);
+}
+
+autotune_status on_host_sums(contest *self, autotune_error *error)
+{
+    TRY(enter(self, (entry){.method = "scalar loop", .round = scalar_round}, NULL, 1, error));
+    entry vectorised = {.method = "vectorised loop", .round = banded_round};
+    return enter(self, vectorised, NULL, cpu_cores(), error);
+}

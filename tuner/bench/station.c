@@ -1,0 +1,171 @@
+#include "bench/station.h"
+
+#include <math.h>
+
+#include "core/clock.h"
+
+static matrix host_array(const station *self, int which)
+{
+    const contest *at = self->at;
+    return which == ARRAY_A ? at->work.a : which == ARRAY_B ? at->work.b : at->out.values;
+}
+
+static autotune_status wait_for(const station *self, const char *action, autotune_error *error)
+{
+    return driver_check(driver.stream_wait(self->queue.stream), action, error);
+}
+
+static autotune_status allocate(station *self, autotune_error *error)
+{
+    const workload *work = &self->at->work;
+    bool sgemm = self->at->rules.as_sgemm;
+    for (int i = 0; i < ARRAY_COUNT; i++)
+        TRY(region_fit(&self->arrays[i], matrix_size(host_array(self, i)), 0, error));
+    self->call = (kernel_call){.buffers = {self->arrays[sgemm ? ARRAY_B : ARRAY_A].address,
+                                           self->arrays[sgemm ? ARRAY_A : ARRAY_B].address,
+                                           self->arrays[ARRAY_RESULT].address},
+                               .m = work->m,
+                               .n = work->n,
+                               .d = work->d,
+                               .lda = work->a.columns,
+                               .ldb = work->b.columns,
+                               .ldc = work->n,
+                               .alpha = 1,
+                               .beta = sgemm};
+    int64_t bytes = 0;
+    TRY(kernel_workspace(&self->code, &self->call, &bytes, error));
+    return region_fit(&self->workspace, bytes, 0, error);
+}
+
+static autotune_status launch(station *self, double *seconds, autotune_error *error)
+{
+    static const char action[] = "run the kernel";
+    float milliseconds = 0;
+    TRY(driver_check(driver.event_record(self->start, self->queue.stream), action, error));
+    TRY(kernel_launch(&self->code, &self->call, self->workspace.address, &self->queue, error));
+    TRY(driver_check(driver.event_record(self->stop, self->queue.stream), action, error));
+    TRY(wait_for(self, action, error));
+    TRY(driver_check(driver.event_elapsed(&milliseconds, self->start, self->stop), action, error));
+    *seconds = (double)milliseconds / 1e3;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status choose_algorithm(station *self, autotune_error *error)
+{
+    cublas_choice *products = &self->queue.products;
+    double seconds = 0, least = INFINITY;
+    int fastest = 0;
+    TRY(station_step(self, STEP_UPLOAD, false, &seconds, error));
+    for (int algorithm = 0; algorithm <= CUBLAS_HEURISTICS; algorithm++) {
+        *products = (cublas_choice){products->library, algorithm, false};
+        TRY(launch(self, &seconds, error)); /* the first call loads its kernel */
+        if (!products->followed)
+            break;
+        TRY(launch(self, &seconds, error));
+        fastest = seconds < least ? algorithm : fastest;
+        least = fmin(least, seconds);
+    }
+    products->algorithm = fastest;
+    return AUTOTUNE_OK;
+}
+
+autotune_status station_open(station *self, const program *code, autotune_error *error)
+{
+    const bench_order *order = self->at->within->order;
+    TRY(driver_enter(order->device_index, error));
+    TRY(kernel_open(&self->code, code, &order->on, error));
+    TRY(kernel_queue_open(&self->queue, &self->code, error));
+    TRY(driver_check(driver.event_create(&self->start, CU_EVENT_DEFAULT), "make an event", error));
+    TRY(driver_check(driver.event_create(&self->stop, CU_EVENT_DEFAULT), "make an event", error));
+    TRY(allocate(self, error));
+    return self->queue.products.library ? choose_algorithm(self, error) : AUTOTUNE_OK;
+}
+
+void station_close(station *self)
+{
+    kernel_queue_close(&self->queue);
+    if (self->start)
+        driver.event_destroy(self->start);
+    if (self->stop)
+        driver.event_destroy(self->stop);
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        region_free(&self->arrays[i]);
+        if (self->pinned[i])
+            driver.pinned_release(self->pinned[i]);
+    }
+    region_free(&self->workspace);
+    kernel_close(&self->code);
+    *self = (station){.at = self->at};
+}
+
+autotune_status station_poison(station *self, autotune_error *error)
+{
+    for (int i = 0; i < ARRAY_COUNT; i++)
+        TRY(region_fill(&self->arrays[i], TRIAL_POISON, self->queue.stream, error));
+    return wait_for(self, "clear the arrays", error);
+}
+
+static autotune_status pin(station *self, int which, autotune_error *error)
+{
+    matrix original = host_array(self, which);
+    if (self->pinned[which])
+        return AUTOTUNE_OK;
+    TRY(arrays_require_room(array_bytes(original), error));
+    size_t size = (size_t)matrix_size(original);
+    TRY(driver_check(driver.pinned_allocate(&self->pinned[which], size, 0), "pin host memory",
+                     error));
+    memcpy(self->pinned[which], original.bytes, size);
+    return AUTOTUNE_OK;
+}
+
+static autotune_status upload(const station *self, int which, const void *from,
+                              autotune_error *error)
+{
+    static const char action[] = "copy to the device";
+    const region *to = &self->arrays[which];
+    TRY(driver_check(driver.queue_upload(to->address, from, to->bytes, self->queue.stream), action,
+                     error));
+    return wait_for(self, action, error);
+}
+
+autotune_status station_restore(station *self, autotune_error *error)
+{
+    const void *addend = self->at->addend.bytes;
+    return addend ? upload(self, ARRAY_RESULT, addend, error) : AUTOTUNE_OK;
+}
+
+static autotune_status upload_inputs(station *self, bool pinned, double *seconds,
+                                     autotune_error *error)
+{
+    for (int i = ARRAY_A; pinned && i <= ARRAY_B; i++)
+        TRY(pin(self, i, error));
+    double start = clock_seconds();
+    for (int i = ARRAY_A; i <= ARRAY_B; i++)
+        TRY(upload(self, i, pinned ? self->pinned[i] : host_array(self, i).bytes, error));
+    TRY(station_restore(self, error));
+    *seconds = clock_seconds() - start;
+    return AUTOTUNE_OK;
+}
+
+static autotune_status download(station *self, bool pinned, double *seconds, autotune_error *error)
+{
+    static const char action[] = "copy from the device";
+    if (pinned)
+        TRY(pin(self, ARRAY_RESULT, error));
+    const region *from = &self->arrays[ARRAY_RESULT];
+    void *to = pinned ? self->pinned[ARRAY_RESULT] : self->at->out.values.bytes;
+    double start = clock_seconds();
+    TRY(driver_check(driver.queue_download(to, from->address, from->bytes, self->queue.stream),
+                     action, error));
+    TRY(wait_for(self, action, error));
+    *seconds = clock_seconds() - start;
+    return AUTOTUNE_OK;
+}
+
+autotune_status station_step(station *self, step which, bool pinned, double *seconds,
+                             autotune_error *error)
+{
+    if (which == STEP_LAUNCH)
+        return launch(self, seconds, error);
+    return (which == STEP_UPLOAD ? upload_inputs : download)(self, pinned, seconds, error);
+}

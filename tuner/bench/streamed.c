@@ -1,0 +1,71 @@
+/* The rivals get the same pipeline as our kernel, so only the kernels differ. */
+#include "bench/streamed.h"
+
+#include "bench/lineup.h"
+#include "core/clock.h"
+#include "run/run.h"
+
+typedef struct streaming {
+    contest *at;
+    run_order order;
+    runner *engine;
+} streaming;
+
+static autotune_status open_runner(void *context, autotune_error *error)
+{
+    streaming *self = context;
+    return runner_open(self->at->within->bench, &self->order, &self->engine, error);
+}
+
+static autotune_status stream_once(void *context, double *seconds, autotune_error *error)
+{
+    const streaming *self = context;
+    double start = clock_seconds();
+    TRY(runner_execute(self->engine, (destination){.whole = self->at->out}, error));
+    *seconds = clock_seconds() - start;
+    return AUTOTUNE_OK;
+}
+
+/* `code` is NULL on the CPU. */
+static autotune_status enter(void *context, const char *contender, const program *code,
+                             autotune_error *error)
+{
+    streaming *self = context;
+    self->order.code = code;
+    self->engine = NULL;
+    entry who = {.contender = contender,
+                 .method = code ? code->method : "widened to fp64",
+                 .stage = code ? "overlapped" : "host to host",
+                 .on_gpu = code != NULL,
+                 .batch = self->order.batch,
+                 .begin = open_runner,
+                 .round = stream_once,
+                 .context = self};
+    autotune_status status = contest_enter(self->at, &who, error);
+    runner_close(self->engine);
+    return status;
+}
+
+autotune_status streamed_on_gpu(contest *self, int64_t batch, autotune_error *error)
+{
+    const bench_order *asked = self->within->order;
+    generator *scripts = self->within->bench->scripts;
+    streaming run = {self, .order = {.work = self->work,
+                                     .on = asked->on,
+                                     .device_index = asked->device_index,
+                                     .batch = batch}};
+    tile part;
+    problem ours, theirs;
+    TRY(run_tuned_tile(&run.order, &part, error));
+    TRY(workload_problem(&self->work, scripts, part, &ours, error));
+    /* A rival relies on its problem's alignment, and the last tile has that of a whole row. */
+    part.columns.count = self->work.n;
+    TRY(workload_problem(&self->work, scripts, part, &theirs, error));
+    return lineup_enter(self, &ours, &theirs, (lineup_gate){enter, &run}, error);
+}
+
+autotune_status streamed_on_cpu(contest *self, autotune_error *error)
+{
+    streaming run = {self, .order = {.work = self->work, .device_index = -1}};
+    return enter(&run, "CPU", NULL, error);
+}
