@@ -54,15 +54,18 @@ end
 ---@param fold integer? on tensor cores that truncate: the terms summed there at a time, if `v.folds`
 function mainloops.finish_values(v, fold)
   local d, ulp = v.problem.d, 2.0 ^ -v.problem.real.fraction_bits
-  v.chain = v.epilogue.linear and 8192 or fold and 4096 or d > 2048 and 1024 or 2048
+  local hopper = v.target.capability >= 90
+  v.chain = v.epilogue.linear and 8192 or fold and (hopper and 4096 or 2048) or d > 2048 and 1024 or 2048
   if fold and v.folds then v.chain = 1024 * fold end -- a fold is one addition
   local terms = math.min(d, v.chain)
   -- Roundings to nearest add up like a random walk: the root is some eight standard deviations.
-  -- Truncations all go one way, and each step of 16 terms can lose five ulps of the running sum.
+  -- Truncations all go one way, and each step of 16 terms can lose five ulps of the running sum,
+  -- or eleven on older tensor cores, which add fewer terms at a time and keep a bit less.
   local ulps = math.sqrt(terms)
   if fold then
     local truncated = v.folds and fold or terms
-    ulps = 5.25 * autotune.ceil_div(truncated, 16) + (v.folds and math.sqrt(terms / fold) or 0)
+    ulps = (hopper and 5.25 or 11) * autotune.ceil_div(truncated, 16)
+      + (v.folds and math.sqrt(terms / fold) or 0)
     if v.parts > 1 then ulps = ulps + 6 + terms / 4096 end -- what the split drops; the low parts' own chain
   end
   if v.epilogue.derive then v.epilogue.derive(v, ulps * ulp) end

@@ -23,7 +23,7 @@ extern "C" __global__ void finish(Output *out, unsigned m, unsigned n, const Rea
 #pragma unroll
             for (int j = 0; j < WIDTH; j++) {
                 Real gap = gap_of(widen(runs[i].at[j]), a_norms[top + i], theirs.at[j]);
-                runs[i].at[j] = narrow(distance_of(fmax(gap, Real(0))));
+                runs[i].at[j] = narrow(gap <= 0 ? 0 : distance_of(gap));
             }
             store_vector(out + (size_t)(top + i) * n + column, runs[i]);
         }

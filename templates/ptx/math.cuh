@@ -1,11 +1,15 @@
-// For finishing a whole matrix: in fp32, one instruction that is within 2 ulp.
+// For finishing a whole matrix: within 2 ulp for a positive normal number, and with no branch.
 __device__ __forceinline__ Real quick_sqrt(Real x)
 {
 @if problem.real.size == 4 then
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
 @else
-    return sqrt(x);
+    double estimate; // of the reciprocal, to 20 bits; each of Newton's steps adds as many
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+    double root = x * estimate, half = 0.5 * estimate;
+    root = fma(fma(-root, root, x), half, root);
+    return fma(fma(-root, root, x), half, root);
 @end
 }
 
