@@ -50,13 +50,14 @@ static autotune_status find_op(const experiment *self, size_t *which, autotune_e
 
 autotune_status matrix_experiment(const experiment *self, autotune_error *error)
 {
-    size_t first = 0, count = self->order->all_tasks ? COUNT_OF(ops) : 1;
+    size_t first = 0;
     if (self->order->op)
         TRY(find_op(self, &first, error));
+    size_t end = self->order->all_tasks ? COUNT_OF(ops) : first + 1;
     problem tasks[COUNT_OF(ops)]; /* all first, so that a bad flag is refused at once */
-    for (size_t i = 0; i < count; i++)
-        TRY(make_task(self, ops[first + i], &tasks[i], error));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = first; i < end; i++)
+        TRY(make_task(self, ops[i], &tasks[i], error));
+    for (size_t i = first; i < end; i++)
         TRY(contest_hold(self, &tasks[i], (contest_rules){.fresh_results = true}, enter_all,
                          error));
     return AUTOTUNE_OK;
