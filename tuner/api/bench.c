@@ -127,6 +127,7 @@ autotune_status autotune_bench(autotune_session *session, const char *experiment
                                const autotune_setting *request, autotune_table **timings,
                                autotune_error *error)
 {
+    SESSION_LOCK(session);
     bench_order order;
     autotune_status status = read_order(session, experiment, request, &order, error);
     if (!status)

@@ -101,8 +101,8 @@ static autotune_status queue(autotune_kernel *self, const char *name, const auto
     if (before != self->context)
         TRY(driver_check(driver.context_set(self->context), "enter the kernel's context", error));
     pthread_mutex_lock(&self->launching);
-    autotune_status status =
-        kernel_launch(&bound.code, &bound.arguments, address(workspace), stream, error);
+    autotune_status status = kernel_launch(&bound.code, &bound.arguments, address(workspace),
+                                           &(kernel_queue){.stream = stream}, error);
     pthread_mutex_unlock(&self->launching);
     if (before != self->context)
         driver.context_set(before);

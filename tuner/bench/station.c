@@ -72,7 +72,10 @@ static autotune_status choose_algorithm(station *self, autotune_error *error)
 autotune_status station_open(station *self, const program *code, autotune_error *error)
 {
     const bench_order *order = self->at->within->order;
+    TRY(driver_load(error));
+    self->before = driver_context();
     TRY(driver_enter(order->device_index, error));
+    self->entered = true;
     TRY(kernel_open(&self->code, code, &order->on, error));
     TRY(kernel_queue_open(&self->queue, &self->code, error));
     TRY(driver_check(driver.event_create(&self->start, CU_EVENT_DEFAULT), "make an event", error));
@@ -95,6 +98,8 @@ void station_close(station *self)
     }
     region_free(&self->workspace);
     kernel_close(&self->code);
+    if (self->entered)
+        driver.context_set(self->before);
     *self = (station){.at = self->at};
 }
 

@@ -13,6 +13,8 @@ typedef enum step { STEP_UPLOAD, STEP_LAUNCH, STEP_DOWNLOAD } step;
 /* Start from `(station){.at = contest}`, and close it whatever the status. */
 typedef struct station {
     const contest *at;
+    CUcontext before; /* the caller's, to go back to */
+    bool entered;
     kernel code;
     kernel_call call;
     kernel_queue queue;
