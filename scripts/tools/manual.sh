@@ -9,7 +9,7 @@ commands=$("$program" --help | sed -n '/^Commands/,/^$/s/^  \([a-z]\+\( [a-z]\+\
 
 # Turns one command's help into roff: a usage line, then prose, then a line a flag.
 describe() {
-    sed -E -e 's/\\/\\e/g; s/-/\\-/g; /^$/d' \
+    sed 's/\\/\\e/g; s/-/\\-/g; /^$/d' | sed -E \
         -e 's/^Usage: (.*)/.SS \1/; t' \
         -e 's/^  (\\-([^ ]| [^ ])*)  +(.*)/.TP\n.B \1\n\\\&\3/; t' \
         -e 's/^/\\\&/'

@@ -2,11 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import autotune
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
+
+import autotune
 
 
 def normal(*shape, dtype=np.float32):

@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import autotune
 import torch
+
+import autotune
 from autotune import _library, _session
 
 ROOT = Path(__file__).resolve().parents[2]

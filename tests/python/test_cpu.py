@@ -7,9 +7,9 @@ import sys
 import time
 import unittest
 
-import autotune
 import numpy as np
 
+import autotune
 from python.answers import A, Answers, B
 from support import ProgramTest
 

@@ -3,9 +3,9 @@
 import importlib.util
 import unittest
 
-import autotune
 from numpy.testing import assert_allclose, assert_array_equal
 
+import autotune
 from python.answers import A, Answers, B, normal
 from shim import has_gpu
 

@@ -7,9 +7,9 @@ import sys
 import unittest
 from types import SimpleNamespace
 
-import autotune
 import numpy as np
 
+import autotune
 from python.answers import A, B, CoreAnswers
 from shim import LIBRARIES, TEMPLATES, shim_environment
 

@@ -15,7 +15,7 @@ struct autotune_session {
 
 /* Every request opens with this, and so has the session to itself until it returns. */
 #define SESSION_LOCK(session) \
-    __attribute__((cleanup(session_unlock), unused)) autotune_session *locked_ = \
+    autotune_session *locked_ __attribute__((cleanup(session_unlock), unused)) = \
         session_lock(session)
 autotune_session *session_lock(autotune_session *self);
 void session_unlock(autotune_session *const *self);

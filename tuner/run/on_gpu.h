@@ -21,7 +21,7 @@ typedef struct on_gpu {
     const workload *work;
     int64_t limit; /* of device memory */
     tiling cut;
-    bool b_stays; /* all of b is kept on the device, and is copied once */
+    bool b_stays;     /* all of b is kept on the device, and is copied once */
     bool entered;     /* the device's context is current */
     CUcontext before; /* the caller's, which closing brings back */
     kernel code;
