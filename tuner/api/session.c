@@ -9,15 +9,15 @@
 #include "core/error.h"
 #include "core/text.h"
 
-autotune_session *session_lock(autotune_session *self)
+session_turn session_lock(autotune_session *self)
 {
     pthread_mutex_lock(&self->lock);
-    return self;
+    return &self->lock;
 }
 
-void session_unlock(autotune_session *const *self)
+void session_unlock(const session_turn *turn)
 {
-    pthread_mutex_unlock(&(*self)->lock);
+    pthread_mutex_unlock(*turn);
 }
 
 autotune_status session_load_scripts(autotune_session *self, autotune_error *error)

@@ -15,10 +15,10 @@ struct autotune_session {
 
 /* Every request opens with this, and so has the session to itself until it returns. */
 #define SESSION_LOCK(session) \
-    autotune_session *locked_ __attribute__((cleanup(session_unlock), unused)) = \
-        session_lock(session)
-autotune_session *session_lock(autotune_session *self);
-void session_unlock(autotune_session *const *self);
+    session_turn turn_ __attribute__((cleanup(session_unlock), unused)) = session_lock(session)
+typedef pthread_mutex_t *session_turn;
+session_turn session_lock(autotune_session *self);
+void session_unlock(const session_turn *turn);
 
 /* Starts Lua, the first time. Requests that only read results do without it. */
 autotune_status session_load_scripts(autotune_session *self, autotune_error *error);
