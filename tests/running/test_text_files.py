@@ -17,7 +17,7 @@ EUROPEAN = LABELLED.replace(",", ";").replace(".", ",")
 def spaced(words, ending=b"\n"):
     lines = (
         b" ".join([word, *(b"%g" % value for value in row)])
-        for word, row in zip(words, ROWS, strict=True)
+        for word, row in zip(words, ROWS, strict=False)
     )
     return b"".join(line + ending for line in lines)
 
