@@ -103,7 +103,7 @@ static const flag own_flags[] = {
 };
 
 static const flag matrix_flags[] = {
-    {"gpu-batch-sizes", "ROWS" FLAG_LIST, "matrix: the rows of a in flight (default 2000)", 0},
+    {"gpu-batch-sizes", "N" FLAG_LIST, "matrix: the rows of a in flight (default 2000)", 0},
     {"full-benchmark", NULL, "matrix: after dot, both distances and both kNNs", 0},
     {"op", "OP", "matrix: only this one of those five tasks", 0},
     {"k", "K", "matrix: how many neighbours (default 100)", 0},
