@@ -130,7 +130,7 @@ end
 ---@return Family
 local function screened(mainloop, metric)
   local family, fixed = mainloop.family(epilogue_of(mainloop)), {}
-  local groups = { name = "groups", values = mainloop.spans and { 256, 512, 1024, 4096 } or { 1 } }
+  local groups = { name = "groups", values = mainloop.spans and { 512, 1024, 4096 } or { 1 } }
   local parameters = words.map(words.join(family.parameters, { groups }, screening.parameters), function(parameter)
     local values = parameter.name == "splits" and { 1 } or mainloop.values[parameter.name] or parameter.values
     if #values == 1 then fixed[parameter.name] = values[1] end
@@ -156,7 +156,7 @@ local function screened(mainloop, metric)
     defaults = function(problem, target)
       local first = family.defaults(as_product(problem), target)[1]
       return words.map(mainloop.defaults, function(own)
-        return words.merge(first, own, screening.defaults(problem), { groups = problem.k > 32 and 1024 or 512,
+        return words.merge(first, own, screening.defaults(problem), { groups = 1024,
           waves = own.resident == "a" and problem.m > 2048 and 16 or 1 })
       end)
     end,

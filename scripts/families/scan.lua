@@ -39,6 +39,12 @@ local constraints = {
     end },
   { name = "an SM has from 256 to 1024 threads",
     holds = function(v) return v.threads * v.blocks >= 256 and v.threads * v.blocks <= 1024 end },
+  { name = "whole rows are prefetched only from sm_90 on, if they are aligned and fit in L2",
+    holds = function(v)
+      local bytes = v.asked.d * v.asked.input.size
+      return v.prefetch == 0
+        or v.target.capability >= 90 and bytes % 16 == 0 and bytes * v.threads * v.blocks <= 600 << 10
+    end },
   screening.pool_fits,
   screening.bins_fit,
 }
@@ -68,8 +74,8 @@ return function(metric)
     constraints = constraints,
     defaults = function(problem)
       local tile_m = problem.m <= 8 and 8 or problem.m <= 16 and 16 or 32
-      local own = { tile_m = tile_m, tile_d = 512 // problem.input.size, threads = 128, blocks = 2, waves = 1,
-        prefetch = 1 }
+      local own = { tile_m = tile_m, tile_d = 512 // problem.input.size, threads = 256, blocks = 2, waves = 1,
+        prefetch = 0 }
       return { words.merge(own, screening.defaults(problem)) }
     end,
     template = "knn/scan.cuh",

@@ -46,9 +46,11 @@ end
 ---@param problem Problem
 ---@return table
 function screening.defaults(problem)
-  local many_queries = problem.m >= 512 -- enough to fill the GPU with small blocks
-  return { refine_threads = (problem.k > 256 or not many_queries) and 512 or problem.k > 128 and 128 or 64,
-    refine_batch = many_queries and (problem.k > 32 and 4 or 2) or 1 }
+  local function each(threads, batch) return { refine_threads = threads, refine_batch = batch } end
+  if problem.m < 512 then return each(512, 1) end -- too few queries to fill the GPU with small blocks
+  if problem.k > 256 then return each(512, 2) end
+  if problem.k > 32 then return each(problem.k > 128 and 128 or 64, 4) end
+  return problem.input.size == 2 and problem.n <= 1 << 17 and each(64, 2) or each(128, 1)
 end
 
 ---@param v table

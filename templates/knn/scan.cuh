@@ -10,13 +10,13 @@ constexpr int PIECES = 8 / WIDTH, STEPS = ${tile_d} / 32; // a lane's in a step;
 
 __device__ __forceinline__ int first_of(int start, int piece) { return start + (piece * 4 + threadIdx.x % 4) * WIDTH; }
 
-// A warp asks for the start of its 16 rows in the order of their addresses, which suits memory best.
-__device__ __forceinline__ void prefetch_rows(const Coordinate *b, unsigned first, unsigned rows)
+// Memory need not idle while the queries are packed.
+__device__ __forceinline__ void prefetch_start(const Coordinate *row)
 {
-    constexpr int LINE = 128 / sizeof(Coordinate), MOST = 192 * LINE;
-    int count = first < rows ? min(min(rows - first, 16u) * TERMS, unsigned(MOST)) : 0;
-    for (int p = threadIdx.x % 32 * LINE; p < count; p += 32 * LINE)
-        prefetch_to_l2(b + (size_t)first * TERMS + p);
+    constexpr int LINE = 128 / sizeof(Coordinate);
+#pragma unroll
+    for (int p = 0; p < 4 * LINE && p < TERMS; p += LINE)
+        prefetch_to_l2(row + p);
 }
 
 // Two rows' progress against all the queries.
@@ -95,7 +95,9 @@ scan(const Half *packed, unsigned count, const Coordinate *b, unsigned rows, uns
 #pragma unroll
     for (int i = 0; i < QUERIES / 2; i++)
         record(i) = {FAR, FAR};
-    prefetch_rows(b, groups.row(first_group, warp), rows); // memory need not idle while the queries are packed
+    unsigned early = groups.row(first_group + threadIdx.x % 16, warp);
+    if (threadIdx.x % 32 < 16 && early < rows)
+        prefetch_start(b + (size_t)early * TERMS);
     wait_for_last_kernel();
 
     Score scale = frame->scale;
@@ -103,7 +105,8 @@ scan(const Half *packed, unsigned count, const Coordinate *b, unsigned rows, uns
         unsigned row[] = {groups.row(first_group + g, slot), groups.row(first_group + g + 8, slot)};
         const Coordinate *from[] = {b + (size_t)min(row[0], rows - 1) * TERMS, b + (size_t)min(row[1], rows - 1) * TERMS};
 @if prefetch == 1 then
-        prefetch_rows(b, groups.row(first_group, slot), rows);
+        if (threadIdx.x % 32 == 0 && row[0] + 16 <= rows) // in the order of their addresses, which suits memory best
+            prefetch_range(from[0], 16 * TERMS * sizeof(Coordinate));
 @end
         Products products = {};
         constexpr int WHOLE = TERMS / (32 * STEPS) * (32 * STEPS);
