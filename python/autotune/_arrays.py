@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import math
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy
@@ -11,6 +14,11 @@ from ._library import InputError
 
 PRECISIONS = {"float16": "fp16", "bfloat16": "bf16", "float32": "fp32", "float64": "fp64"}
 TYPE_NAMES = {precision: name for name, precision in PRECISIONS.items()}
+
+
+def _is_aligned(address: int, row_bytes: int) -> bool:
+    """Whether a matrix starts where some row of a new one would, as a kernel may require."""
+    return address % math.gcd(row_bytes, 256) == 0
 
 
 class Host:
@@ -49,16 +57,18 @@ class Host:
 
 
 class CuPy(Host):
-    def __init__(self, module: Any, device: Any) -> None:
+    def __init__(self, module: Any, device: int) -> None:
         super().__init__(module)
-        self.device = device.id
+        self.device = device
 
     def adopt(self, array: Any) -> Any:
         return array
 
     def dense(self, array: Any, dtype: str) -> Any:
         with self.module.cuda.Device(self.device):
-            return array.astype(dtype, order="C", copy=False)
+            array = array.astype(dtype, order="C", copy=False)
+            aligned = _is_aligned(array.data.ptr, array.shape[1] * array.itemsize)
+            return array if aligned else array.copy()
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
         with self.module.cuda.Device(self.device):
@@ -76,6 +86,8 @@ class Torch(Host):
     def __init__(self, module: Any, device: Any) -> None:
         super().__init__(module)
         self.where = device
+        self.types = {name: getattr(module, name) for name in (*PRECISIONS, "int64", "uint8")}
+        self.names = {dtype: name for name, dtype in self.types.items()}
         if device.type == "cuda":
             self.device = device.index
         elif device.type != "cpu":
@@ -84,20 +96,22 @@ class Torch(Host):
     def adopt(self, array: Any) -> Any:
         if array.requires_grad and self.module.is_grad_enabled():
             raise InputError("autotune computes no gradients; detach the tensor, or use no_grad")
-        return array.resolve_neg()
+        return array.resolve_neg() if array.is_neg() else array
 
     def type_of(self, array: Any) -> str:
-        return str(array.dtype).removeprefix("torch.")
+        return self.names.get(array.dtype) or str(array.dtype).removeprefix("torch.")
 
     def is_dense(self, array: Any) -> bool:
         return bool(array.is_contiguous())
 
     def dense(self, array: Any, dtype: str) -> Any:
-        wanted = getattr(self.module, dtype)
-        return (array if array.dtype is wanted else array.to(wanted)).contiguous()
+        wanted = self.types[dtype]
+        array = (array if array.dtype is wanted else array.to(wanted)).contiguous()
+        aligned = _is_aligned(array.data_ptr(), array.shape[1] * array.element_size())
+        return array if aligned else array.clone()
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
-        return self.module.empty(shape, dtype=getattr(self.module, dtype), device=self.where)
+        return self.module.empty(*shape, dtype=self.types[dtype], device=self.where)
 
     def address(self, array: Any) -> int:
         return int(array.data_ptr())
@@ -106,17 +120,25 @@ class Torch(Host):
         return int(self.module.cuda.current_stream(self.device).cuda_stream)
 
 
+@functools.cache
+def _place(kind: Callable[..., Host], *arguments: Any) -> Host:
+    """Each is made once, to keep calls quick."""
+    return kind(*arguments)
+
+
 def place_of(array: Any) -> Host:
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
     if torch and isinstance(array, torch.Tensor):
-        return Torch(torch, array.device)
+        return _place(Torch, torch, array.device)
     if cupy and isinstance(array, cupy.ndarray):
-        return CuPy(cupy, array.device)
-    return Host()
+        return _place(CuPy, cupy, array.device.id)
+    return _place(Host)
 
 
-def _common_type(names: set[str]) -> str:
+@functools.cache
+def _common_type(*given: str) -> str:
     """Integers count as float64, as in SciPy."""
+    names = set(given)
     for name in names - PRECISIONS.keys():
         if not name.startswith(("int", "uint", "bool")):
             raise InputError(f"an array holds {name}; convert it to float32 or float64")
@@ -129,10 +151,10 @@ def gather(*given: Any) -> tuple[Host, list[Any], str]:
     """Checks that arrays are matrices in one place. Returns it, them, and the type to work in."""
     place, *others = map(place_of, given)
     for other in others:
-        if other.module is not place.module or other.device != place.device:
+        if other is not place and str(other) != str(place):
             raise InputError(f"one array is of {place} and one of {other}; move one of them")
-    arrays = [place.adopt(array) for array in given]
+    arrays = list(map(place.adopt, given))
     for array in arrays:
         if array.ndim != 2:
             raise InputError(f"an array has the shape {tuple(array.shape)}; give it two dimensions")
-    return place, arrays, _common_type({place.type_of(array) for array in arrays})
+    return place, arrays, _common_type(*map(place.type_of, arrays))

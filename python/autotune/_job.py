@@ -44,10 +44,7 @@ class Job:
         return self._queue(_library.prepared_size, _library.prepare, None, None)
 
     def find_kernel(self) -> c_void_p:
-        shape = "x".join(str(max(size, 1)) for size in self.shape)
-        return _session.kernel(
-            *self._problem().items(), ("shape", shape), ("device", self.place.device)
-        )
+        return _session.kernel(self.place.device, self.shape, *self._problem().items())
 
     def _problem(self) -> dict[str, object]:
         return {"dtype": PRECISIONS[self.dtype], "k": self.k, **self.settings}
@@ -62,7 +59,7 @@ class Job:
         on the stream that it was taken for, so a workspace can be dropped at once."""
         place = self.place
         buffers = (self.a, self.b, self.prepared, out, indices)
-        call = Call(*(None if it is None else place.address(it) for it in buffers), *self.shape)
+        call = Call(*[None if it is None else place.address(it) for it in buffers], *self.shape)
         call.k = self.k or 0
         if self.settings["op"] == "gemm":
             call.lda, call.ldb, call.ldc = (max(it.shape[1], 1) for it in (self.a, self.b, out))

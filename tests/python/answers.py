@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
-from sklearn.neighbors import NearestNeighbors
 
 import autotune
 
@@ -40,6 +39,8 @@ class CoreAnswers:
         return tuple(map(self.get, result)) if isinstance(result, tuple) else self.get(result)
 
     def check_neighbours(self, found, metric, k=5, dtype=np.float32):
+        from sklearn.neighbors import NearestNeighbors  # slow to import, and so not for skips
+
         judge = NearestNeighbors(n_neighbors=k, algorithm="brute", metric=metric)
         distances, indices = judge.fit(B.astype(float)).kneighbors(A.astype(float))
         assert_array_equal(found[1], indices, strict=True)
@@ -109,6 +110,11 @@ class Answers(CoreAnswers):
             values, indices = self.call(autotune.topk, x, 20, smallest=smallest)
             assert_array_equal(indices, np.argsort(x if smallest else -x, kind="stable")[:, :20])
             assert_array_equal(values, np.take_along_axis(x, indices, 1), strict=True)
+
+    def test_a_dense_view_may_start_anywhere(self):
+        row, corpus = normal(1, 17), normal(50, 16)
+        _, indices = autotune.knn(self.put(row)[:, 1:], self.put(corpus), 5)
+        assert_array_equal(self.get(indices), np.argsort(cdist(row[:, 1:], corpus))[:, :5])
 
     def test_empty_and_short_arrays(self):
         self.assertEqual(self.call(autotune.cdist, A[:0], B).shape, (0, len(B)))

@@ -77,7 +77,7 @@ def main() -> None:
     call = _library.Call(
         a.data_ptr(), b.data_ptr(), None, *(it.data_ptr() for it in expected), M, N, D, K
     )
-    kernel, size = _session.kernel(*PROBLEM.items()), ctypes.c_size_t()
+    kernel, size = _session.kernel(0, (M, N, D), *PROBLEM.items()), ctypes.c_size_t()
     _library.workspace(kernel, call, size)
     workspace = torch.empty(size.value, dtype=torch.uint8, device="cuda")
 

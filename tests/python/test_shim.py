@@ -5,7 +5,7 @@ import ctypes
 import os
 import sys
 import unittest
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
 
@@ -35,9 +35,8 @@ def setUpModule():
     cuda = SimpleNamespace(
         Device=contextlib.nullcontext, get_current_stream=lambda: SimpleNamespace(ptr=0)
     )
-    sys.modules["cupy"] = SimpleNamespace(
-        __name__="cupy", ndarray=DeviceArray, empty=empty, cuda=cuda
-    )
+    cupy = sys.modules["cupy"] = ModuleType("cupy")
+    vars(cupy).update(ndarray=DeviceArray, empty=empty, cuda=cuda)
 
 
 class Streamed(CoreAnswers, unittest.TestCase):
