@@ -90,7 +90,8 @@ class BuildingTest(ExportTest):
         for name in ("first", "second"):
             self.build(self.export(*SCALE, "--arch", "sm_75", name=name))
         self.write("caller.c", CALLER)
-        include = Path(NVCC).resolve().parents[1] / "include"
+        toolkit = Path(NVCC).resolve().parents[1]
+        include = next(toolkit.glob("targets/*/include"), toolkit / "include")
         self.quietly("cc", "-std=c99", "-pedantic", "-Wall", "-isystem", include, "-c", "caller.c")
         self.quietly(NVCC, "-arch=sm_75", "caller.o", "first.o", "second.o", "-o", "both")
         self.assertEqual(self.quietly("./both"), "512 2304")

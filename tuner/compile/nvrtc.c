@@ -1,5 +1,6 @@
 #include "compile/nvrtc.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <nvrtc.h>
 #include <stdio.h>
@@ -52,6 +53,16 @@ static uint64_t hash_string(uint64_t hash, const char *string)
     return hash_add(hash, string, strlen(string) + 1);
 }
 
+/* NVRTC 12 asks the loader for this by name, which may fail for a toolkit off the loader's path. */
+static void load_builtins(const char *nvrtc_path, const char *version)
+{
+    const char *slash = strrchr(nvrtc_path, '/');
+    char path[PATH_MAX + 2 * NAME_SIZE];
+    snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%s",
+             slash ? (int)(slash + 1 - nvrtc_path) : 0, nvrtc_path, version);
+    dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+}
+
 autotune_status nvrtc_load(char version[NAME_SIZE], autotune_error *error)
 {
     static const library_symbol symbols[] = {FUNCTIONS(SYMBOL)};
@@ -63,6 +74,7 @@ autotune_status nvrtc_load(char version[NAME_SIZE], autotune_error *error)
     int minor = 0;
     nvrtc.version(&major, &minor);
     snprintf(version, NAME_SIZE, "%d.%d", major, minor);
+    load_builtins(path, version);
     /* The file's name tells patch releases apart, which the version does not. */
     identity = hash_string(hash_string(HASH_START, version), path);
     return AUTOTUNE_OK;
