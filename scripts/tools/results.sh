@@ -9,7 +9,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 rows="SELECT printf('| \`%s\` | %s | %s | %.1f | %.0f%% | %s | %.1f | %.2f |', substr(problem, 6), data, family,
-                    time_us, 100 * floor_us / time_us, baseline, baseline_us, speedup)
+                    time_us, 100 * floor_us / time_us, baseline, baseline_us, speedup) AS line
       FROM winners ORDER BY op, dtype, math, m, n, d, k"
 
 {
