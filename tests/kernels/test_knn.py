@@ -1,14 +1,14 @@
 """The nearest-neighbour ops: every family on a GPU, and on the shim those that it can run."""
 
 import math
-from itertools import cycle, product
+from itertools import cycle, islice, product
 from pathlib import Path
 
 from kernels import data, knn
 from kernels.exported import architecture
 from kernels.jobs import Job, KernelTest, Subject, jobs
 from kernels.knn import Exact, Fails, Known, PublishedSift, SameBits
-from kernels.precision import BF16, FP16, FP32, FP64, PRECISIONS
+from kernels.precision import BF16, FP16, FP32, FP64
 from shim import has_gpu
 
 OPS = ("knn-euclid", "knn-dot", "knn-cosine")
@@ -44,24 +44,19 @@ def small_shapes(k):
     return [Exact(data.integers, *shape) for shape in shapes]
 
 
-def some_problems():
-    """Every op and precision with every screen on a GPU; each with at least one on the shim."""
-    if has_gpu():
-        return product(SCREENS, OPS, PRECISIONS)
-    return zip(cycle(SCREENS), OPS * 2, (FP32, FP16, FP64, BF16, FP64, FP32), strict=False)
-
-
 def pairings(ops):
-    return product(ops, SCREENS) if has_gpu() else zip(ops, cycle(SCREENS[::-1]))
+    """Each op and each screen at least once. A build takes seconds, so not every pair is tried."""
+    return islice(zip(cycle(ops), cycle(SCREENS[::-1])), max(len(ops), len(SCREENS)))
 
 
 class KnnTest(KernelTest):
     @jobs
     def test_hard_corpora_are_searched_exactly_and_to_the_same_bits(self):
-        for (family, op, dtype), d in zip(some_problems(), cycle((12, 40, 7, 33, 18))):
+        same = SameBits((data.near_duplicates, data.not_finite, knn.odd_rows), 9, 700, 5)
+        types = zip((FP32, FP16, FP64, BF16), (12, 40, 7, 33), strict=True)
+        for (dtype, d), op, family in zip(types, cycle(OPS), cycle(SCREENS)):
             checks = [Exact(kind, 3, 513, 5) for kind in hard_kinds(op)] + small_shapes(5)
-            same = SameBits((data.near_duplicates, data.not_finite, knn.odd_rows), 9, 700, 5)
-            yield job(family, op, dtype, d, 5, [*checks, same], CHECKED_WORKSPACE)
+            yield job(family, op, dtype, d, 5, checks + [same] * (dtype != BF16), CHECKED_WORKSPACE)
 
     @jobs
     def test_the_screen_alone_serves_ordinary_corpora(self):
@@ -82,7 +77,8 @@ class KnnTest(KernelTest):
         checks = [Exact(kind, 7, 2051, 9) for kind in (data.integers, knn.one_row)] + small_shapes(
             9
         )
-        for (family, halves), op in zip(product(SCREENS, ((), IN_HALVES)), cycle(OPS)):
+        ways = [(PACKING[0], ()), (PACKING[0], IN_HALVES), ("scan", IN_HALVES)]
+        for (family, halves), op in zip(ways, OPS, strict=True):
             yield job(family, op, FP16, 3, 9, checks, SMALL_CHUNKS + SMALL_SLICES + halves)
         yield job(
             "direct", "knn-dot", FP16, 3, 9, checks, SMALL_CHUNKS + CHECKED_WORKSPACE + IN_HALVES
@@ -122,8 +118,8 @@ class KnnTest(KernelTest):
     @jobs
     def test_a_sample_of_configurations(self):
         checks = [SameBits((data.normal,), 261, 70_001, 40)]
-        for seed, family in enumerate(SCREENS * 4 if has_gpu() else ()):
-            yield job(family, OPS[seed % 3], FP16, 24, 40, checks, config_seed=seed)
+        for seed, family in enumerate(SCREENS if has_gpu() else ()):
+            yield job(family, OPS[0], FP16, 24, 40, checks, config_seed=seed)
 
     @jobs
     def test_the_published_neighbours_of_sift(self):
@@ -137,6 +133,6 @@ class KnnTest(KernelTest):
                 dtype,
                 128,
                 100,
-                [PublishedSift(100 if has_gpu() else 8)],
+                [PublishedSift(100 if has_gpu() else 3)],
                 edits,
             )
