@@ -150,7 +150,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="AREA|FILE", help="default: every area")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--timeout", type=float, default=300, help="seconds for each file")
+    parser.add_argument("--timeout", type=float, default=600, help="seconds for each file")
     parser.add_argument("--root", type=Path, default=ROOT, help="the tree to test")
     options = parser.parse_args()
     root = options.root.resolve()

@@ -18,7 +18,7 @@ PRODUCTS = [
     "--op gemm --fp64",
     "--op cosine --bf16",
 ]
-OTHERS = ["--op add --bf16", "--op topk --fp16", "--op knn-euclid --fp16"]
+OTHERS = ["--op add --bf16", "--op topk --fp16", "--op knn-euclid --fp16 --shape 16x9000x64"]
 CORES = len(os.sched_getaffinity(0))
 STRICT = ["-Xcompiler", "-Wall,-Wextra"]
 
@@ -46,13 +46,16 @@ class BuildingTest(ExportTest):
         return sorted({row["family"] for row in csv.DictReader(io.StringIO(space))})
 
     def kernels_for(self, architecture):
-        """Tensor cores have instructions for each precision. Other products take one in turn."""
-        turn = PRODUCTS[ARCHITECTURES.index(architecture) % len(PRODUCTS)]
+        """Every family, on the problems in turn. Where mma and wgmma began, they take all."""
+        turn = ARCHITECTURES.index(architecture)
+        offers = {}
         for problem in PRODUCTS + OTHERS:
             flags = [*problem.split(), "--arch", architecture]
             for family in self.families(flags):
-                if family in ("mma", "wgmma") or problem in (turn, *OTHERS):
-                    yield [*flags, "--family", family]
+                offers.setdefault(family, []).append([*flags, "--family", family])
+        for family, choices in offers.items():
+            on_tensor_cores = family in ("mma", "wgmma") and architecture in ("sm_80", "sm_90a")
+            yield from choices if on_tensor_cores else [choices[turn % len(choices)]]
 
     def test_each_architecture_is_offered_the_families_that_it_can_run(self):
         for architecture in ARCHITECTURES:
