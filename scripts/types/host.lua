@@ -12,6 +12,6 @@
 ---@field plan_fault fun(plan: string): string? why a plan's text does not parse
 ---@field user_line fun(defined: function?): integer?, integer? where that function starts; without one, the line
 ---that the innermost user's script or template has reached, and its level on the stack
-local host
+local host = {}
 
 return host
