@@ -64,9 +64,9 @@ static trial trial_of(const char *name, trial_stage stage, int64_t n)
     trial made = {.stage = stage,
                   .buffer_count = 3,
                   .value_count = 1,
-                  .buffers = {{"x", BUFFER_INPUT, 4 * n, 4},
-                              {"sum", BUFFER_INOUT, 4 * n, 12},
-                              {"copy", BUFFER_OUTPUT, 4 * n, 0}},
+                  .buffers = {{.name = "x", .role = BUFFER_INPUT, .bytes = 4 * n, .offset = 4},
+                              {.name = "sum", .role = BUFFER_INOUT, .bytes = 4 * n, .offset = 12},
+                              {.name = "copy", .role = BUFFER_OUTPUT, .bytes = 4 * n}},
                   .values = {{"n", n, 0}}};
     TEXT_COPY(made.name, name);
     return made;
