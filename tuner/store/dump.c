@@ -94,6 +94,13 @@ static statement select_rows(store *self, const char *sql, dump_request wanted)
     "main.attempts WHERE run = " run " AND NOT :winners_only AND " FILTER_FAMILY
 #define PICK_OF(run) "main.picks WHERE run = " run " AND " FILTER_FAMILY
 
+/* Winners are dumped to be shipped. Today's fingerprint on those that are still current spares
+ * every user's first query from generating them all again to find that out. */
+#define RENEWED_FINGERPRINT \
+    "CASE WHEN :today IS NULL THEN fingerprint" \
+    " WHEN (SELECT code_changed(problem, capability, family, config, hash, fingerprint)" \
+    "       FROM main.runs WHERE id = :run) THEN fingerprint ELSE :today END"
+
 /* A row comes after those that it refers to. Returns an SQLite result code. */
 static int write_rest_of_run(store *self, int64_t run, dump_request wanted, text *out)
 {
@@ -103,12 +110,15 @@ static int write_rest_of_run(store *self, int64_t run, dump_request wanted, text
         {"attempts", "SELECT * FROM " ATTEMPTS_OF(":run") " ORDER BY position"},
         {"programs",
          "SELECT * FROM main.programs WHERE run = (SELECT run FROM " PICK_OF(":run") ")"},
-        {"picks", "SELECT * FROM " PICK_OF(":run")},
+        {"picks", "SELECT run, superseded, family, config, method, hash, " RENEWED_FINGERPRINT
+                  " AS fingerprint, time_us, spread, error, floor_us, baseline, baseline_us,"
+                  " cpu_us, measured_at FROM " PICK_OF(":run")},
     };
     int code = SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(parts) && code == SQLITE_OK; i++) {
         statement rows = select_rows(self, parts[i].sql, wanted);
         bind_integer(&rows, ":run", run);
+        bind_text(&rows, ":today", wanted.winners_only ? self->judged.judge.fingerprint : NULL);
         while (statement_step(&rows))
             write_row(out, parts[i].table, rows.handle);
         code = statement_finish(&rows);
