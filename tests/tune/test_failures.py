@@ -132,6 +132,17 @@ class Kills(PlantedTest):
         self.assertEqual(len(with_role(self.tune(), "winner")), 1)
 
 
+class Crowds(PlantedTest):
+    def test_eight_tuners_on_one_new_database_lose_no_row(self):
+        self.plant(delays=[0, 1, 2])
+        tuners = [self.start("--fresh") for _ in range(8)]
+        self.assertEqual([tuner.wait() for tuner in tuners], [0] * 8)
+        measured = "SELECT count(*) FROM measurements WHERE phase = 'search' AND status = 'ok'"
+        self.assertEqual(self.sql(f"{measured} GROUP BY run"), [(3,)] * 8)
+        self.autotune("db", "check")
+        self.assertEqual(self.winner()["origin"], "local")
+
+
 class CompilerCrashes(PlantedTest):
     on_shim = True  # NVRTC cannot be stalled by a pipe
 
