@@ -15,6 +15,18 @@ function operands.vector_width(count, dtype)
   return math.min(count & -count, 16 // dtype.size)
 end
 
+---Shares a row's loads among as few lanes as keep them all in flight, else among a warp, in batches.
+---@param loads integer
+---@param lanes integer the fewest
+---@return { lanes: integer, batches: integer, batch: integer }
+function operands.row_sweep(loads, lanes)
+  while lanes < 32 and loads > lanes * LOADS_IN_FLIGHT do
+    lanes = 2 * lanes
+  end
+  local batches = autotune.ceil_div(loads, lanes * LOADS_IN_FLIGHT)
+  return { lanes = lanes, batches = batches, batch = autotune.ceil_div(loads, lanes * batches) }
+end
+
 ---Rows of a fixed length: the shape of the pass in templates/load/pack.cuh.
 ---@param v table
 ---@param aligned boolean
@@ -27,13 +39,8 @@ local function derive_rows(v, aligned)
   v.load_width = operands.vector_width(d, input)
   local copies = v.scaled or aligned and d * input.size % 16 ~= 0
   local pitch = copies and autotune.round_up(d, (v.scaled or d > 64) and 64 or 16) or d -- whole lines, or sectors
-  local loads, lanes = autotune.ceil_div(pitch, v.load_width), 4
-  while lanes < 32 and loads > lanes * LOADS_IN_FLIGHT do
-    lanes = 2 * lanes
-  end
-  local batches = autotune.ceil_div(loads, lanes * LOADS_IN_FLIGHT)
-  v.pack = { copies = copies, norms = v.epilogue.needs_norms, pitch = pitch, lanes = lanes, batches = batches,
-    batch = autotune.ceil_div(loads, lanes * batches) }
+  v.pack = words.merge(operands.row_sweep(autotune.ceil_div(pitch, v.load_width), 4),
+    { copies = copies, norms = v.epilogue.needs_norms, pitch = pitch })
 end
 
 ---BLAS's layouts. A column-major product is the row-major one of the transposes, in the other order.

@@ -2,6 +2,7 @@
 -- slices and the queries in chunks, so that the workspace never passes 512 MiB.
 local autotune = require("autotune")
 local calls = require("knn.calls")
+local operands = require("operands")
 local words = require("words")
 
 local RECORDS_BYTES, QUERIES_BYTES = 160 << 20, 32 << 20
@@ -62,13 +63,7 @@ function screening.derive(v)
   v.search_shared = v.capacity * 2 * asked.real.size + 4 * v.listed + 2304
   v.refine_unroll = math.min(v.chain_pieces, LOADS_IN_FLIGHT)
   v.refine_blocks = math.max(1, math.min(16, ({ 1024, 768, [4] = 512 })[v.refine_batch] // threads))
-  if v.rounding then return end
-  local loads, lanes = autotune.ceil_div(v.problem.d, v.width), 8
-  while lanes < 32 and loads > lanes * LOADS_IN_FLIGHT do
-    lanes = 2 * lanes
-  end
-  local batches = autotune.ceil_div(loads, lanes * LOADS_IN_FLIGHT)
-  v.rounding = { lanes = lanes, batches = batches, batch = autotune.ceil_div(loads, lanes * batches) }
+  v.rounding = v.rounding or operands.row_sweep(autotune.ceil_div(v.problem.d, v.width), 8)
 end
 
 ---@param routine Routine
