@@ -55,14 +55,12 @@ static text spell_command(const autotune_session *session, const autotune_settin
     return command;
 }
 
-/* To a hundredth, with a point whatever the locale; empty if it was not measured. */
+/* Empty if it was not measured. */
 static const char *spell_time(double time_us, char buffer[NAME_SIZE])
 {
     *buffer = '\0';
-    if (isfinite(time_us)) {
-        long long hundredths = llround(time_us * 100);
-        snprintf(buffer, NAME_SIZE, "%lld.%02lld", hundredths / 100, hundredths % 100);
-    }
+    if (isfinite(time_us))
+        snprintf(buffer, NAME_SIZE, "%.2f", time_us);
     return buffer;
 }
 

@@ -12,12 +12,13 @@
 session_turn session_lock(autotune_session *self)
 {
     pthread_mutex_lock(&self->lock);
-    return &self->lock;
+    return (session_turn){self, uselocale(self->plain)};
 }
 
 void session_unlock(const session_turn *turn)
 {
-    pthread_mutex_unlock(*turn);
+    uselocale(turn->before);
+    pthread_mutex_unlock(&turn->session->lock);
 }
 
 autotune_status session_load_scripts(autotune_session *self, autotune_error *error)
@@ -111,6 +112,10 @@ static autotune_status keep(const char *value, char **copy, autotune_error *erro
 static autotune_status set_up(autotune_session *self, const autotune_setting *settings,
                               autotune_error *error)
 {
+    self->plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!self->plain)
+        return error_no_memory(error);
+    SESSION_LOCK(self);
     TRY(keep(settings_text(settings, "templates"), &self->overlay, error));
     TRY(keep(settings_text(settings, "op-file"), &self->op_file, error));
     /* A fault in the user's own files is reported now, and not taken for staleness later. */
@@ -149,6 +154,8 @@ void autotune_close(autotune_session *session)
         store_close(session->bench.results);
     if (session->bench.scripts)
         generator_close(session->bench.scripts);
+    if (session->plain)
+        freelocale(session->plain);
     free(session->overlay);
     free(session->op_file);
     free(session);

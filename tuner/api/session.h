@@ -2,6 +2,7 @@
 #ifndef API_SESSION_H
 #define API_SESSION_H
 
+#include <locale.h>
 #include <pthread.h>
 
 #include "tune/workbench.h"
@@ -11,12 +12,19 @@ struct autotune_session {
     char *overlay;
     char *op_file;
     pthread_mutex_t lock; /* recursive, since an observer may make a request */
+    locale_t plain;       /* the C locale */
 };
 
-/* Every request opens with this, and so has the session to itself until it returns. */
+/* Every request opens with this. Until it returns it has the session to itself, and its thread has
+ * the C locale, so that the host program's cannot put decimal commas into code, pages or files. */
 #define SESSION_LOCK(session) \
     session_turn turn_ __attribute__((cleanup(session_unlock), unused)) = session_lock(session)
-typedef pthread_mutex_t *session_turn;
+
+typedef struct session_turn {
+    autotune_session *session;
+    locale_t before;
+} session_turn;
+
 session_turn session_lock(autotune_session *self);
 void session_unlock(const session_turn *turn);
 

@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "core/spelling.h"
 #include "core/text.h"
+#include "io/decimal.h"
 
 const char *settings_text(const autotune_setting *request, const char *name)
 {
@@ -63,18 +64,10 @@ autotune_status settings_count(const autotune_setting *request, const char *name
     return AUTOTUNE_OK;
 }
 
-/* Reads digits with at most one point, whatever the host program's locale, and returns what
- * follows them; NULL if there is no digit. */
+/* Returns what follows the number; NULL unless there is one, without a sign. */
 static const char *read_decimal(const char *at, double *number)
 {
-    bool any = false;
-    for (*number = 0; isdigit((unsigned char)*at); at++, any = true)
-        *number = *number * 10 + (*at - '0');
-    double place = 1;
-    if (*at == '.')
-        for (at++; isdigit((unsigned char)*at); at++, any = true)
-            *number += (*at - '0') / (place *= 10);
-    return any ? at : NULL;
+    return isdigit((unsigned char)*at) || *at == '.' ? decimal_read(at, '.', number) : NULL;
 }
 
 autotune_status settings_seconds(const autotune_setting *request, const char *name, double *value,
@@ -87,7 +80,7 @@ autotune_status settings_seconds(const autotune_setting *request, const char *na
     const char *given = settings_text(request, name);
     if (!given)
         return AUTOTUNE_OK;
-    double number;
+    double number = 0;
     const char *unit = read_decimal(given, &number);
     for (size_t i = 0; unit && number > 0 && i < COUNT_OF(units); i++)
         if (strcmp(unit, units[i].name) == 0) {
@@ -105,7 +98,7 @@ autotune_status settings_bytes(const autotune_setting *request, const char *name
     const char *given = settings_text(request, name);
     if (!given)
         return AUTOTUNE_OK;
-    double bytes;
+    double bytes = 0;
     const char *unit = read_decimal(given, &bytes);
     const char *prefix = unit && *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
     if (prefix) {
@@ -124,7 +117,7 @@ autotune_status settings_share(const autotune_setting *request, const char *name
     const char *given = settings_text(request, name);
     if (!given)
         return AUTOTUNE_OK;
-    double percent;
+    double percent = 0;
     const char *rest = read_decimal(given, &percent);
     if (!rest || (*rest && strcmp(rest, "%") != 0))
         return error_bad_input(error, "bad --%s '%s'; give a percentage, such as 5%%", name, given);

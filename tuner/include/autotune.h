@@ -80,7 +80,7 @@ typedef struct autotune_progress {
     double best_us;  /* 0 until one is timed */
 } autotune_progress;
 
-/* Hears what a request has to say on the way. Either function may be NULL. */
+/* Hears what a request has to say on the way, in the C locale. Either function may be NULL. */
 typedef struct autotune_observer {
     void (*notice)(void *context, const char *line);
     void (*progress)(void *context, const autotune_progress *progress);

@@ -2,9 +2,7 @@
  * take one multiplication or division. The C library has the rest. */
 #include "io/decimal.h"
 
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,20 +13,6 @@ enum { EXACT_DIGITS = 19, EXACT_POWER = 27, DOUBLE_POWER = 22, LONGEST_NUMBER = 
 static const double tens[DOUBLE_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                               1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                               1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
-static locale_t plain;
-
-static void make_plain_locale(void)
-{
-    plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
-static locale_t plain_locale(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_plain_locale);
-    return plain;
-}
 
 static bool is_digit(char c)
 {
@@ -98,7 +82,7 @@ static bool read_slowly(const char *start, const char *end, double *value)
     char *comma = strchr(copy, ',');
     if (comma)
         *comma = '.';
-    *value = strtod_l(copy, NULL, plain_locale());
+    *value = strtod(copy, NULL);
     return isfinite(*value);
 }
 
@@ -160,14 +144,12 @@ static char *write_fixed(char *text, bool negative, uint64_t digits, int places)
 
 static char *write_slowly(char *text, double value, bool single)
 {
-    locale_t before = uselocale(plain_locale());
     int length = 0;
     for (int precision = single ? 6 : 15; precision <= 17; precision++) {
         length = snprintf(text, DECIMAL_SIZE, "%.*g", precision, value);
         if ((single ? strtof(text, NULL) : strtod(text, NULL)) == value)
             break;
     }
-    uselocale(before);
     return text + length;
 }
 

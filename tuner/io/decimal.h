@@ -1,4 +1,4 @@
-/* Numbers to and from decimal text, quickly, and whatever the host program's locale. */
+/* Numbers to and from decimal text, quickly. Like all of a request, they need the C locale. */
 #ifndef IO_DECIMAL_H
 #define IO_DECIMAL_H
 
