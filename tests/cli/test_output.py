@@ -104,8 +104,9 @@ class WritingTest(ProgramTest):
         self.assertEqual(old.read_text(), "old")
 
     def test_one_output_never_replaces_another_or_a_database(self):
-        result = self.autotune(*EXPORT, "--header", "dot_fp16.cu", status=2)
-        self.assertIn("would both go to", result.stderr)
+        for header in ("dot_fp16.cu", "./dot_fp16.cu", self.home / "dot_fp16.cu"):
+            result = self.autotune(*EXPORT, "--header", header, status=2)
+            self.assertIn("would both go to", result.stderr)
         other = self.home / "other.sqlite"
         with closing(sqlite3.connect(other)) as connection:
             connection.execute("CREATE TABLE kept (x)")

@@ -7,6 +7,7 @@ import subprocess
 import time
 
 from running import RunTest, npy, read_vecs
+from support import ROOT
 
 WORDS = "king 0 0\nqueen 3 4\npawn 30 40\nrex 0 0\n"
 
@@ -38,6 +39,14 @@ class ListingTest(RunTest):
         self.assertIn("no NVIDIA", self.run_op("dot", "a.txt", "--require-gpu", status=1).stderr)
         self.assertFalse(self.database.exists())
 
+    def test_an_op_that_lacks_fp32_gets_its_files_precision(self):
+        example = (ROOT / "examples/softmax.lua").read_text()
+        self.save("half.lua", example.replace('"fp16", "bf16", "fp32"', '"fp16"'))
+        self.save("softmax.cuh", (ROOT / "examples/softmax.cuh").read_text())
+        self.save("a.npy", npy([[1, 2]], "<f2"))
+        said = self.run_op("softmax", "--op-file", "half.lua", "a.npy", status=1).stderr
+        self.assertRegex(said, "1 x 2 in fp16\n.*as a kernel only")
+
     def test_bad_flags(self):
         self.save("a.txt", WORDS)
         self.save("a.csv", "1,2\n")
@@ -48,6 +57,7 @@ class ListingTest(RunTest):
             ("knn-dot a.csv --labels words.txt", "no words"),
             ("knn-dot a.txt -o out.fvecs", ".ivecs"),
             ("knn-dot a.txt -o out.npy --scores out.npy", "twice"),
+            ("knn-dot a.txt -o out.csv --labels ./out.csv", "twice"),
             ("dot a.txt -o out.ivecs", ".fvecs"),
             ("dot a.csv -o ./a.csv", "overwritten"),
             ("dot a.txt --scores out.npy", "--scores"),
@@ -107,6 +117,14 @@ class OutputTest(RunTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
         self.assert_nothing_changed(self.start(200, preexec_fn=limit), 1)
+
+    def test_a_draft_that_a_killed_run_left_is_no_obstacle(self):
+        def leave_draft():
+            self.save(f"out.csv.{os.getpid()}.part", "half")
+
+        process = self.start(1, preexec_fn=leave_draft)
+        self.assertIn(b"Wrote", process.communicate()[1])
+        self.assertEqual([path.read_text() for path in self.home.glob("out*")], ["2.25\n"])
 
     def test_an_interrupt_leaves_the_old_file(self):
         process = self.start(8000)

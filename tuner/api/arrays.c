@@ -41,7 +41,8 @@ static autotune_status attach(workload *work, const autotune_array *a, const aut
 {
     matrix first, second = {0};
     TRY(view(a, "a", dtype_named(work->task.dtype), &first, error));
-    if (work->kind->score != SCORE_GIVEN)
+    bool lone = work->kind->score == SCORE_GIVEN || (workload_may_lack_b(work) && !b);
+    if (!lone)
         TRY(view(b, "b", first.dtype, &second, error));
     TRY(workload_attach(work, first, second, error));
     if (cpu_kind_multiplies(work->kind) && work->d == 0)
@@ -75,6 +76,8 @@ static autotune_status run_into(autotune_session *session, const run_order *orde
     problem whole; /* the scripts know the limits on sizes */
     TRY(workload_problem(work, session->bench.scripts, (tile){{0, work->m}, {0, work->n}}, &whole,
                          error));
+    if (work->own)
+        TRY(run_check_own(&session->bench, order, error));
     runner *engine = NULL;
     TRY(runner_open(&session->bench, order, &engine, error));
     autotune_status status = runner_execute(engine, (destination){.whole = all}, error);

@@ -61,14 +61,15 @@ static autotune_status read_options(const autotune_setting *request, vector_opti
     return read_layout(request, options, error);
 }
 
-/* The request's problem, in `dtype` unless it names a precision itself. */
+/* The request's problem, in `dtype` unless it names a precision itself; with neither, the op's. */
 static autotune_status begin_work(inputs *self, autotune_session *session,
-                                  const autotune_setting *request, plan_dtype dtype,
+                                  const autotune_setting *request, const char *dtype,
                                   autotune_error *error)
 {
-    const autotune_setting fallback = {"dtype", dtype_name(dtype)};
+    const autotune_setting fallback = {"dtype", dtype};
     text joined = {0};
-    text_add(&joined, &fallback, sizeof fallback);
+    if (dtype)
+        text_add(&joined, &fallback, sizeof fallback);
     for (const autotune_setting *given = request; given && given->name; given++)
         text_add(&joined, given, sizeof *given);
     text_add(&joined, &(autotune_setting){0}, sizeof fallback);
@@ -89,7 +90,7 @@ autotune_status inputs_open(inputs *self, autotune_session *session, size_t coun
     run_order *order = &self->order;
     if (settings_text(request, "shape"))
         return error_bad_input(error, "the files give the sizes; drop --shape, or see --max-rows");
-    TRY(begin_work(self, session, request, DTYPE_FP32, error));
+    TRY(begin_work(self, session, request, NULL, error));
     const workload *work = &order->work;
     size_t most = work->kind->score == SCORE_GIVEN ? 1 : 2;
     if (count < 1 || count > most)
@@ -153,7 +154,7 @@ static autotune_status choose_queries(inputs *self, const autotune_setting *requ
     *a = self->queries->values;
     int64_t count = 0;
     for (const autotune_setting *given = request; given && given->name; given++) {
-        if (strcmp(given->name, "query") != 0)
+        if (strcmp(given->name, "query") != 0 || !given->value)
             continue;
         int64_t row = 0;
         TRY(find_row(self->queries, given->value, &row, error));
@@ -178,8 +179,8 @@ static autotune_status load_files(inputs *self, autotune_session *session, const
         TRY(vectors_open(&self->files[i], paths[i], &options, error));
     self->queries = &self->files[0];
     self->corpus = &self->files[count - 1];
-    TRY(begin_work(self, session, request,
-                   dtype_common(self->queries->own_dtype, self->corpus->own_dtype), error));
+    plan_dtype common = dtype_common(self->queries->own_dtype, self->corpus->own_dtype);
+    TRY(begin_work(self, session, request, dtype_name(common), error));
     const char *dtype = self->order.work.task.dtype;
     for (vectors *file = self->files; file < self->files + count; file++) {
         TRY(vectors_load(file, dtype_named(dtype), error));
@@ -193,7 +194,7 @@ static autotune_status load_files(inputs *self, autotune_session *session, const
 autotune_status inputs_load(inputs *self, autotune_session *session, const char *const *paths,
                             size_t count, const autotune_setting *request, autotune_error *error)
 {
-    bool lone = count == 1 && self->order.work.own && !cpu_kind_multiplies(self->order.work.kind);
+    bool lone = count == 1 && workload_may_lack_b(&self->order.work);
     if (count == 2 && strcmp(paths[0], paths[1]) == 0)
         count = 1;
     TRY(load_files(self, session, paths, count, request, error));

@@ -24,6 +24,8 @@ autotune_status outputs_open(outputs *self, const inputs *from, const autotune_s
         TRY(matrix_file_create(&self->files[OUTPUT_MAIN], main_path, work->k > 0, error));
     if (scores_path)
         TRY(matrix_file_create(&self->files[OUTPUT_SCORES], scores_path, false, error));
+    if (matrix_file_same(&self->files[OUTPUT_MAIN], &self->files[OUTPUT_SCORES]))
+        return error_bad_input(error, "%s would be written twice; name another file", scores_path);
     return AUTOTUNE_OK;
 }
 

@@ -28,10 +28,23 @@ autotune_status session_load_scripts(autotune_session *self, autotune_error *err
     return generator_open(self->overlay, self->op_file, &self->bench.scripts, error);
 }
 
+/* No other flag differs from its setting, so it is an easy slip, and would mean fp32 unnoticed. */
+static autotune_status refuse_precision_flags(const autotune_setting *request,
+                                              autotune_error *error)
+{
+    static const char *const names[] = {"fp16", "bf16", "fp32", "fp64", "fp"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (settings_text(request, names[i]))
+            return error_bad_input(error, "'%s' is not a setting; give dtype a value such as fp16",
+                                   names[i]);
+    return AUTOTUNE_OK;
+}
+
 autotune_status session_problem(autotune_session *self, const autotune_setting *request,
                                 problem *task, autotune_error *error)
 {
     static const autotune_setting nothing[] = {{0}};
+    TRY(refuse_precision_flags(request, error));
     TRY(session_load_scripts(self, error));
     return generate_problem(self->bench.scripts, request ? request : nothing, task, error);
 }
@@ -67,6 +80,7 @@ autotune_status session_filter(autotune_session *self, const autotune_setting *r
                                char **flags, autotune_error *error)
 {
     *flags = NULL;
+    TRY(refuse_precision_flags(request, error));
     for (const autotune_setting *given = request; given && given->name; given++)
         if (may_describe_problem(given->name)) {
             TRY(session_load_scripts(self, error));

@@ -8,7 +8,7 @@
 static autotune_status write_files(const autotune_table *files, const char *source_path,
                                    const char *header_path, autotune_error *error)
 {
-    if (same_text(source_path, header_path))
+    if (output_same(source_path, header_path))
         return refuse(error,
                       "the source and the header would both go to %s; give --header "
                       "another file",

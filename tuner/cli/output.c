@@ -3,11 +3,40 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/console.h"
 #include "cli/support.h"
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool stat_folder(const char *path, struct stat *facts)
+{
+    char *folder = formatted("%.*s.", (int)(last_part(path) - path), path);
+    bool found = stat(folder, facts) == 0;
+    free(folder);
+    return found;
+}
+
+bool output_same(const char *x, const char *y)
+{
+    struct stat first, second;
+    if (!x || !y)
+        return false;
+    bool comparable;
+    if (stat(x, &first) == 0 && stat(y, &second) == 0)
+        comparable = S_ISREG(first.st_mode);
+    else
+        comparable = same_text(last_part(x), last_part(y)) && stat_folder(x, &first) &&
+                     stat_folder(y, &second);
+    return comparable && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
 
 /* -o in the place of --db is an easy slip, and would cost every stored result. */
 static bool is_database(const char *path)

@@ -3,22 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "cli/console.h"
 #include "cli/listing.h"
 #include "cli/output.h"
 #include "cli/support.h"
-
-static bool same_file(const char *x, const char *y)
-{
-    struct stat first, second;
-    if (!x || !y || same_text(x, "-"))
-        return false;
-    if (stat(x, &first) != 0 || stat(y, &second) != 0)
-        return same_text(x, y);
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
 
 static autotune_status check_paths(const invocation *call, autotune_error *error)
 {
@@ -29,7 +18,7 @@ static autotune_status check_paths(const invocation *call, autotune_error *error
                               call->operands[call->operand_count - 1]};
     for (size_t i = 0; i < WRITTEN; i++)
         for (size_t j = i + 1; j < ALL; j++)
-            if (same_file(paths[i], paths[j]))
+            if (!same_text(paths[i], "-") && output_same(paths[i], paths[j]))
                 return refuse(error, "%s would be %s; name another file", paths[i],
                               j < WRITTEN ? "written twice" : "read and then overwritten");
     return AUTOTUNE_OK;

@@ -5,7 +5,8 @@
  *
  *     autotune_setting request[] = {{"op", "euclid"}, {"dtype", "fp16"}, {0}};
  *
- * A flag without a value is set by "1". A later setting overrides an earlier one of the same name.
+ * A flag without a value is set by "1", but --fp16 and its like are values of dtype. A NULL value
+ * sets nothing, and a later setting overrides an earlier one of the same name.
  * The library never prints or exits: a call that fails returns a status and fills `error`.
  * Threads may share a session, whose requests then take turns, and may share a kernel.
  */
@@ -92,7 +93,8 @@ autotune_status autotune_open(const autotune_setting *settings, const autotune_o
                               autotune_session **session, autotune_error *error);
 void autotune_close(autotune_session *session);
 
-/* Makes the running request return AUTOTUNE_INTERRUPTED soon. Safe in a signal handler. */
+/* Makes the running request return AUTOTUNE_INTERRUPTED soon; if there is none, or it ends first,
+ * the next long one does. Safe in a signal handler. */
 void autotune_interrupt(autotune_session *session);
 
 /* Requests. The problem settings are op, dtype, out-dtype, math, shape, k and the op's own. */
@@ -181,7 +183,8 @@ typedef struct autotune_array {
 
 /* The same on host arrays, which need not fit on the device. Settings: the problem less its shape,
  * device, family, config, exact, require-gpu, batch and max-memory. Each array has the type of an
- * exported kernel's buffer. `b` and `indices` may be NULL where the op has none. */
+ * exported kernel's buffer. `b` and `indices` may be NULL where the op has none. An op-file's op
+ * needs a GPU. */
 autotune_status autotune_run_arrays(autotune_session *session, const autotune_setting *request,
                                     const autotune_array *a, const autotune_array *b,
                                     const autotune_array *out, const autotune_array *indices,

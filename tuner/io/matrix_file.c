@@ -52,6 +52,7 @@ autotune_status matrix_file_create(matrix_file *self, const char *path, bool ind
         if (!realpath(path, self->target))
             TEXT_COPY(self->target, path);
         snprintf(self->draft, sizeof self->draft, "%s.%d.part", self->target, (int)gettid());
+        unlink(self->draft); /* a killed process of the same number may have left one */
     }
     self->stream = special ? fopen(path, "wbe") : fopen(self->draft, "wbxe");
     if (!self->stream) {
@@ -71,6 +72,13 @@ void matrix_file_close(matrix_file *self)
         unlink(self->draft);
     self->stream = NULL;
     *self->draft = '\0';
+}
+
+bool matrix_file_same(const matrix_file *x, const matrix_file *y)
+{
+    struct stat first, second;
+    return stat(x->draft, &first) == 0 && stat(y->draft, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 static plan_dtype stored_dtype(const matrix_file *self, plan_dtype dtype)

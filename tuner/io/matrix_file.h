@@ -26,6 +26,9 @@ autotune_status matrix_file_create(matrix_file *self, const char *path, bool ind
                                    autotune_error *error);
 void matrix_file_close(matrix_file *self);
 
+/* Whether two that are open would replace the same file. */
+bool matrix_file_same(const matrix_file *x, const matrix_file *y);
+
 /* Writes the header for the type and sizes of `whole`, or refuses a matrix that the disk has no
  * room for. `flat` gives a single row the shape (n,). */
 autotune_status matrix_file_begin(matrix_file *self, matrix whole, bool flat,

@@ -52,6 +52,11 @@ autotune_status workload_begin(workload *self, const problem *task, autotune_err
     return AUTOTUNE_OK;
 }
 
+bool workload_may_lack_b(const workload *self)
+{
+    return self->own && !cpu_kind_multiplies(self->kind);
+}
+
 autotune_status workload_attach(workload *self, matrix a, matrix b, autotune_error *error)
 {
     bool fits = true;
@@ -66,7 +71,7 @@ autotune_status workload_attach(workload *self, matrix a, matrix b, autotune_err
         fits = self->d == (self->b_by_columns ? b.rows : b.columns);
         remedy = self->kind->score == SCORE_GEMM ? "their inner sizes differ, so check --trans"
                                                  : "give vectors of the same dimension";
-    } else if (self->kind->score == SCORE_SUM && b.bytes) {
+    } else if (self->kind->score == SCORE_SUM && (b.bytes || !workload_may_lack_b(self))) {
         fits = a.rows == b.rows && a.columns == b.columns;
     }
     if (!fits)

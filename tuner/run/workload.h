@@ -34,6 +34,9 @@ autotune_status workload_begin(workload *self, const problem *task, autotune_err
 
 autotune_status workload_refuse_own(const problem *task, autotune_error *error);
 
+/* Whether it is an op of the user's own that might take one array or two. */
+bool workload_may_lack_b(const workload *self);
+
 /* Gives it arrays of the task's type, or refuses sizes that do not match. */
 autotune_status workload_attach(workload *self, matrix a, matrix b, autotune_error *error);
 
