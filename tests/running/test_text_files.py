@@ -128,6 +128,7 @@ class TablesTest(RunTest):
             (PLAIN + '1,"2,3\n', "a.csv:4", "quote"),
             (EUROPEAN + "rook;1.500;2;3\n", "a.csv:4", "decimal commas"),
             ("0,5;1 200\n0,7;3 400\n", "a.csv:1", "'1 200'"),
+            (PLAIN + "1,2,3\r4,5,6\n", "a.csv:4", "line ending"),
             ("x,y,z\n", "no vectors"),
         ]:
             self.assert_unreadable("a.csv", content, *parts)

@@ -167,7 +167,13 @@ autotune_status delimited_split(delimited *self, const char *bytes, size_t lengt
         return error_no_memory(error);
     text_file_tidy(&self->content);
     self->next = (delimited_place){.line = line};
-    return read_record(self, error);
+    TRY(read_record(self, error));
+    if (peek(self))
+        return error_bad_input(error,
+                               "%s:%zu: a line ends here unlike the others; save the file with one "
+                               "kind of line ending",
+                               self->path, line);
+    return AUTOTUNE_OK;
 }
 
 const char *delimited_field(const delimited *self, size_t index)

@@ -39,7 +39,7 @@ autotune_status delimited_find_header(delimited *self, bool (*is_heading)(const 
 autotune_status delimited_next(delimited *self, autotune_error *error);
 
 /* For a reader that streams, and starts from a `path` and a `separator` alone: makes these bytes,
- * which start on `line`, the current record. A # means nothing here. */
+ * which start on `line`, the current record. They must hold no other. A # means nothing here. */
 autotune_status delimited_split(delimited *self, const char *bytes, size_t length, size_t line,
                                 autotune_error *error);
 
