@@ -2,17 +2,17 @@
 #include "bench/bench.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "api/order.h"
 #include "api/settings.h"
+#include "api/target.h"
 #include "core/error.h"
 #include "core/spelling.h"
 #include "core/text.h"
 
 enum { DEFAULT_BATCH = 2000, MOST_ROUNDS = 1000000 };
-#define LARGEST_SIZE (UINT64_C(1) << 40)
+#define LARGEST_SIZE (INT64_C(1) << 40)
 
 static autotune_status read_experiment(const char *name, bench_order *order, autotune_error *error)
 {
@@ -24,15 +24,6 @@ static autotune_status read_experiment(const char *name, bench_order *order, aut
         }
     return error_bad_input(error, "unknown experiment '%s'; did you mean '%s'?", name,
                            spelling_nearest(name, bench_experiments, count));
-}
-
-static autotune_status read_limited(const autotune_setting *request, const char *name,
-                                    uint64_t most, uint64_t *value, autotune_error *error)
-{
-    TRY(settings_count(request, name, 1, value, error));
-    if (*value > most)
-        return error_bad_input(error, "--%s is too large; give at most %" PRIu64, name, most);
-    return AUTOTUNE_OK;
 }
 
 static autotune_status add_batches(const char *list, bench_order *order, autotune_error *error)
@@ -99,20 +90,17 @@ static autotune_status read_device(autotune_session *session, const autotune_set
     order->tuning.budget = budget;
     order->on = order->tuning.on;
     order->device_index = order->tuning.device_index;
-    if (order->device_index < 0 && settings_flag(request, "require-gpu"))
-        return error_failed(error, "this machine has no NVIDIA device; run where there is one, or "
-                                   "drop --require-gpu to time the CPU alone");
-    return AUTOTUNE_OK;
+    return target_require_gpu(request, order->device_index, "time the CPU alone", error);
 }
 
 static autotune_status read_order(autotune_session *session, const char *experiment,
                                   const autotune_setting *request, bench_order *order,
                                   autotune_error *error)
 {
-    uint64_t size = 0, rounds = 0;
-    TRY(read_limited(request, "matrix-size", LARGEST_SIZE, &size, error));
-    TRY(read_limited(request, "num-tests", MOST_ROUNDS, &rounds, error));
-    *order = (bench_order){.size = (int64_t)size,
+    int64_t size = 0, rounds = 0;
+    TRY(settings_size(request, "matrix-size", 1, LARGEST_SIZE, &size, error));
+    TRY(settings_size(request, "num-tests", 1, MOST_ROUNDS, &rounds, error));
+    *order = (bench_order){.size = size,
                            .rounds = (int)rounds,
                            .tells_rounds = settings_flag(request, "show-progress")};
     TRY(read_experiment(experiment, order, error));

@@ -11,18 +11,6 @@
 
 enum { MOST_DIMENSIONS = 1 << 20, LONGEST_COMPARED = 64 };
 
-static autotune_status read_count(const autotune_setting *request, const char *name, uint64_t least,
-                                  int64_t most, int64_t *value, autotune_error *error)
-{
-    uint64_t count = 0;
-    TRY(settings_count(request, name, least, &count, error));
-    if (count > (uint64_t)most)
-        return error_bad_input(error, "--%s is %s, and the limit is %lld", name,
-                               settings_text(request, name), (long long)most);
-    *value = (int64_t)count;
-    return AUTOTUNE_OK;
-}
-
 static autotune_status read_layout(const autotune_setting *request, vector_options *options,
                                    autotune_error *error)
 {
@@ -44,10 +32,11 @@ static autotune_status read_layout(const autotune_setting *request, vector_optio
         options->header = header == answers[0] ? HEADER_PRESENT : HEADER_ABSENT;
 
     const char *labels = settings_text(request, "label-column");
-    options->label_column = NO_LABELS;
     if (labels && strcmp(labels, "none") == 0)
-        return AUTOTUNE_OK;
-    return read_count(request, "label-column", 1, INT32_MAX, &options->label_column, error);
+        options->label_column = NO_LABELS;
+    else
+        TRY(settings_size(request, "label-column", 1, INT32_MAX, &options->label_column, error));
+    return AUTOTUNE_OK;
 }
 
 static autotune_status read_options(const autotune_setting *request, vector_options *options,
@@ -55,9 +44,9 @@ static autotune_status read_options(const autotune_setting *request, vector_opti
 {
     options->tensor = settings_text(request, "tensor");
     options->decimal_comma = settings_flag(request, "decimal-comma");
-    TRY(read_count(request, "max-rows", 1, INT64_MAX, &options->max_rows, error));
-    TRY(read_count(request, "skip-lines", 0, INT64_MAX, &options->skip_lines, error));
-    TRY(read_count(request, "dimensions", 1, MOST_DIMENSIONS, &options->dimensions, error));
+    TRY(settings_size(request, "max-rows", 1, INT64_MAX, &options->max_rows, error));
+    TRY(settings_size(request, "skip-lines", 0, INT64_MAX, &options->skip_lines, error));
+    TRY(settings_size(request, "dimensions", 1, MOST_DIMENSIONS, &options->dimensions, error));
     return read_layout(request, options, error);
 }
 
@@ -101,16 +90,14 @@ autotune_status inputs_open(inputs *self, autotune_session *session, size_t coun
     if (settings_text(request, "query") && (work->a_by_columns || work->kind->score == SCORE_SUM))
         return error_bad_input(error,
                                "--query picks rows, which this op does not take apart; drop it");
-    TRY(read_count(request, "batch", 1, INT32_MAX, &order->batch, error));
+    TRY(settings_size(request, "batch", 1, INT32_MAX, &order->batch, error));
     TRY(settings_bytes(request, "max-memory", &order->max_bytes, error));
     order->only = settings_narrowing(request);
     order->exact = settings_flag(request, "exact");
 
     target where;
     TRY(target_to_measure(session, request, &where, error));
-    if (where.index < 0 && settings_flag(request, "require-gpu"))
-        return error_failed(error, "this machine has no NVIDIA device; run where there is one, or "
-                                   "drop --require-gpu to use the CPU");
+    TRY(target_require_gpu(request, where.index, "use the CPU", error));
     order->on = where.on;
     order->device_index = where.index;
     return AUTOTUNE_OK;

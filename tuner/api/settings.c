@@ -64,6 +64,20 @@ autotune_status settings_count(const autotune_setting *request, const char *name
     return AUTOTUNE_OK;
 }
 
+autotune_status settings_size(const autotune_setting *request, const char *name, uint64_t least,
+                              int64_t most, int64_t *value, autotune_error *error)
+{
+    if (!settings_text(request, name))
+        return AUTOTUNE_OK;
+    uint64_t count = 0;
+    TRY(settings_count(request, name, least, &count, error));
+    if (count > (uint64_t)most)
+        return error_bad_input(error, "--%s is %" PRIu64 ", and the limit is %" PRId64, name, count,
+                               most);
+    *value = (int64_t)count;
+    return AUTOTUNE_OK;
+}
+
 /* Returns what follows the number; NULL unless there is one, without a sign. */
 static const char *read_decimal(const char *at, double *number)
 {

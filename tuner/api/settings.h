@@ -25,6 +25,10 @@ autotune_status settings_word(const autotune_setting *request, const char *name,
 autotune_status settings_count(const autotune_setting *request, const char *name, uint64_t least,
                                uint64_t *value, autotune_error *error);
 
+/* The same, up to `most`. */
+autotune_status settings_size(const autotune_setting *request, const char *name, uint64_t least,
+                              int64_t most, int64_t *value, autotune_error *error);
+
 /* A duration: 500ms, 30s, 2m, 1h, or bare seconds. */
 autotune_status settings_seconds(const autotune_setting *request, const char *name, double *value,
                                  autotune_error *error);

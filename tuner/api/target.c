@@ -195,6 +195,17 @@ autotune_status target_to_measure(autotune_session *session, const autotune_sett
     return status;
 }
 
+autotune_status target_require_gpu(const autotune_setting *request, int index,
+                                   const char *otherwise, autotune_error *error)
+{
+    if (index < 0 && settings_flag(request, "require-gpu"))
+        return error_failed(error,
+                            "this machine has no NVIDIA device; run where there is one, or drop "
+                            "--require-gpu to %s",
+                            otherwise);
+    return AUTOTUNE_OK;
+}
+
 static void add_device(autotune_table *table, const finder *self, target one)
 {
     int64_t winners = 0;

@@ -20,4 +20,9 @@ autotune_status target_to_read(autotune_session *session, const autotune_setting
 autotune_status target_to_measure(autotune_session *session, const autotune_setting *request,
                                   target *result, autotune_error *error);
 
+/* Fails if the request has require-gpu and `index` is no device's. `otherwise` is what the request
+ * would do without. */
+autotune_status target_require_gpu(const autotune_setting *request, int index,
+                                   const char *otherwise, autotune_error *error);
+
 #endif

@@ -30,9 +30,7 @@ autotune_status order_read(autotune_session *session, const autotune_setting *re
 
     target where;
     TRY(target_to_measure(session, request, &where, error));
-    if (where.index < 0 && settings_flag(request, "require-gpu"))
-        return error_failed(error, "this machine has no NVIDIA device; run where there is one, or "
-                                   "drop --require-gpu to compile without timing");
+    TRY(target_require_gpu(request, where.index, "compile without timing", error));
     order->on = where.on;
     order->device_index = where.index;
     return AUTOTUNE_OK;
