@@ -154,7 +154,7 @@ class Index(Generic[Array]):
 
 def tune(
     op: str,
-    shape: Sequence[int] | None = None,
+    shape: Sequence[int] | str | None = None,
     dtype: Literal["fp16", "bf16", "fp32", "fp64"] = "fp32",
     *,
     k: int | None = None,
@@ -175,7 +175,7 @@ def tune(
     """Finds and stores a problem's fastest kernel, which later calls take. The arguments are the
     flags of `autotune tune`, and the result is its table, a row a contender."""
     settings = {name.replace("_", "-"): value for name, value in locals().items()}
-    if shape is not None:
+    if shape is not None and not isinstance(shape, str):
         settings["shape"] = "x".join(map(str, shape))
     ranking = c_void_p()
     try:

@@ -38,6 +38,10 @@ class ExperimentTest(BenchTest):
             (row,) = self.rows("bench", "--op", "knn_euclidean_distance", "--matrix-size", size)
             self.assertEqual((row["op"], row["k"], row["status"]), ("knn-euclid", 100, "ok"))
 
+    def test_contenders_that_run_in_tiles_add_no_notices(self):
+        said = self.autotune("bench", "--fp16", "--matrix-size", 600, "--num-tests", 1).stderr
+        self.assertEqual(said, "there is no NVIDIA GPU here, so only the CPU is timed\n")
+
     def test_the_other_experiments(self):
         for name, size, shape, count in [
             ("sgemm", 70, (70, 70, 70), 1),

@@ -60,7 +60,8 @@ class OptionsTest(ProgramTest):
                 self.assertIn(part, row["problem"])
 
     def test_version(self):
-        self.assertRegex(self.autotune("--version").stdout, r"\Aautotune \d+\.\d+\.\d+\n\Z")
+        for words in (["--version"], ["run", "--version"]):
+            self.assertRegex(self.autotune(*words).stdout, r"\Aautotune \d+\.\d+\.\d+\n\Z")
 
     def test_help_lists_the_commands_but_not_the_worker(self):
         overview = self.autotune("--help").stdout

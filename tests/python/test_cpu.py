@@ -48,7 +48,7 @@ class OnTheCpu(Answers, unittest.TestCase):
         self.assertIn("compiled", [row["role"] for row in rows])
         self.assertEqual({row["problem"] for row in rows}, {"--op add --fp32 --shape 1000"})
         with self.assertRaisesRegex(autotune.Error, "no NVIDIA device"):
-            autotune.tune("add", require_gpu=True)
+            autotune.tune("dot", "20x30x40", require_gpu=True)
 
 
 INTERRUPTED = """

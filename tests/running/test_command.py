@@ -36,6 +36,7 @@ class ListingTest(RunTest):
     def test_it_says_that_it_used_the_cpu(self):
         self.save("a.txt", WORDS)
         self.assertIn("on the CPU", self.run_op("dot", "a.txt", "--tune", "1s").stderr)
+        self.assertIn("passing over --family", self.run_op("dot", "a.txt", "--family", "x").stderr)
         self.assertIn("no NVIDIA", self.run_op("dot", "a.txt", "--require-gpu", status=1).stderr)
         self.assertFalse(self.database.exists())
 

@@ -32,6 +32,7 @@ static autotune_status enter(void *context, const char *contender, const program
 {
     streaming *self = context;
     self->order.code = code;
+    self->order.quiet = true;
     self->engine = NULL;
     entry who = {.contender = contender,
                  .method = code ? code->method : "widened to fp64",

@@ -261,7 +261,8 @@ autotune_status options_read(char *const *words, invocation *call, autotune_erro
         else
             status = read_flag(call, words, &at, error);
     }
-    if (status == AUTOTUNE_OK && call->operand_count < call->command->fewest_operands)
+    if (status == AUTOTUNE_OK && call->operand_count < call->command->fewest_operands &&
+        !settings_get(&call->given, "version"))
         return refuse(error, "too few arguments; give 'autotune %s %s'", call->command->name,
                       call->command->usage);
     return status;

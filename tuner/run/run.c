@@ -84,8 +84,12 @@ static autotune_status open_cpu(runner *self, autotune_error *error)
 {
     const run_order *order = &self->order;
     TRY(on_cpu_open(&self->cpu, &order->work, order->batch, allowance(order, INT64_MAX), error));
-    workbench_notice(self->bench, "running on the CPU with %s, not on a GPU",
-                     self->cpu.blas ? self->cpu.blas->name : "plain loops");
+    if (!order->quiet)
+        workbench_notice(self->bench, "running on the CPU with %s, not on a GPU",
+                         self->cpu.blas ? self->cpu.blas->name : "plain loops");
+    if (order->only.family || order->only.config || order->exact)
+        workbench_notice(self->bench, "the CPU takes no kernel; passing over --family, --config "
+                                      "and --exact");
     return AUTOTUNE_OK;
 }
 
@@ -108,7 +112,7 @@ autotune_status runner_open(const workbench *bench, const run_order *order, runn
         return status;
     }
     tiling cut = cut_of(made);
-    if (!order->code && tiling_count(cut, &order->work) > 1)
+    if (!order->quiet && tiling_count(cut, &order->work) > 1)
         workbench_notice(bench, "%lld tiles of %lld x %lld",
                          (long long)tiling_count(cut, &order->work), (long long)cut.rows,
                          (long long)cut.columns);
