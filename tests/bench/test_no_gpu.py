@@ -73,7 +73,7 @@ class ExperimentTest(BenchTest):
         for words, remedy in [
             ("sgem", "did you mean 'sgemm'"),
             ("--matrix_size 0", "from 1 up"),
-            ("--matrix_size 99999999999999", "at most"),
+            ("--matrix_size 99999999999999", "the limit is"),
             ("--num_tests x", "whole number"),
             ("--gpu_batch_sizes 10,,20", "as in 500,2000"),
             ("--gpu_batch_sizes 10 0", "as in 500,2000"),

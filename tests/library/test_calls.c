@@ -197,6 +197,21 @@ static void host_arrays_may_have_gaps_and_are_checked(void **state)
     assert_refused(autotune_run_arrays(session, request, &a, &a, &out, NULL, &error), "'indices'");
 }
 
+static void an_op_of_ones_own_takes_the_host_arrays_that_it_declares(void **state)
+{
+    (void)state;
+    const autotune_setting settings[] = {
+        {"templates", "tests/shim/templates"}, {"op-file", "examples/softmax.lua"}, {0}};
+    autotune_session *own = NULL;
+    assert_int_equal(autotune_open(settings, NULL, &own, &error), AUTOTUNE_OK);
+    float row[] = {3, 3, 3, 3}, shares[4] = {0};
+    const autotune_array x = {row, 1, 4, 0}, out = {shares, 1, 4, 0};
+    assert_refused(autotune_run_arrays(own, NULL, &x, &x, &out, NULL, &error), "does not fit");
+    assert_int_equal(autotune_run_arrays(own, NULL, &x, NULL, &out, NULL, &error), AUTOTUNE_OK);
+    assert_true(shares[0] == 0.25F && shares[3] == 0.25F);
+    autotune_close(own);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +221,7 @@ int main(void)
         cmocka_unit_test(bad_calls_are_refused_in_words),
         cmocka_unit_test(threads_share_a_session_and_a_kernel),
         cmocka_unit_test(host_arrays_may_have_gaps_and_are_checked),
+        cmocka_unit_test(an_op_of_ones_own_takes_the_host_arrays_that_it_declares),
     };
     return cmocka_run_group_tests(tests, open_kernel, close_kernel);
 }

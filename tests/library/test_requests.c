@@ -65,9 +65,11 @@ static void a_run_takes_a_null_query_for_none_and_refuses_one_file_for_two(void 
     (void)state;
     autotune_session *session = open_session(NULL);
     const char *input = scratch_write("a.csv", "1,5\n", 4), *output = scratch_path("out.csv");
-    autotune_setting request[] = {
-        {"op", "topk"}, {"query", NULL}, {"output", output}, {"scores", scratch_path("./out.csv")},
-        {0}};
+    autotune_setting request[] = {{"op", "topk"},
+                                  {"query", NULL},
+                                  {"output", output},
+                                  {"scores", scratch_path("./out.csv")},
+                                  {0}};
     assert_said(autotune_run(session, &input, 1, request, NULL, NULL, &error), AUTOTUNE_BAD_INPUT,
                 "written twice");
     assert_int_equal(access(output, F_OK), -1);

@@ -26,8 +26,8 @@ static autotune_status begin_own(workload *self, const problem *task, autotune_e
 autotune_status workload_refuse_own(const problem *task, autotune_error *error)
 {
     return error_bad_input(error,
-                           "%s does not fit these files: it must take a and b as dot does, or an "
-                           "array for each file and give one of the same shape; else export it",
+                           "%s does not fit these inputs: it must take a and b as dot does, or "
+                           "an array for each input and give one of the same shape; else export it",
                            task->op);
 }
 
