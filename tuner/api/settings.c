@@ -78,10 +78,11 @@ autotune_status settings_size(const autotune_setting *request, const char *name,
     return AUTOTUNE_OK;
 }
 
-/* Returns what follows the number; NULL unless there is one, without a sign. */
+/* Reads digits with at most one point, and returns what follows them; NULL for any other start. */
 static const char *read_decimal(const char *at, double *number)
 {
-    return isdigit((unsigned char)*at) || *at == '.' ? decimal_read(at, '.', number) : NULL;
+    const char *end = at + strspn(at, "0123456789.");
+    return decimal_read(at, '.', number) == end ? end : NULL;
 }
 
 autotune_status settings_seconds(const autotune_setting *request, const char *name, double *value,
