@@ -26,7 +26,7 @@ static contender untried(void)
 static measurement judged(double time_us, double floor_us)
 {
     contender one = untried();
-    contender_judged(&one, &(worker_result){.time_us = time_us}, floor_us);
+    contender_judged(&one, &(trial_result){.time_us = time_us}, floor_us);
     measurement result = one.result;
     contender_free(&one);
     return result;
@@ -47,10 +47,10 @@ static void a_check_keeps_the_time_and_a_failure_voids_it(void **state)
 {
     (void)state;
     contender one = untried();
-    contender_judged(&one, &(worker_result){.time_us = 7, .error = 0.25}, 1);
-    contender_judged(&one, &(worker_result){.time_us = NAN, .error = NAN}, 1);
+    contender_judged(&one, &(trial_result){.time_us = 7, .error = 0.25}, 1);
+    contender_judged(&one, &(trial_result){.time_us = NAN, .error = NAN}, 1);
     assert_true(one.result.time_us == 7 && one.result.error == 0.25);
-    contender_judged(&one, &(worker_result){OUTCOME_WRONG, "3 results", .time_us = 7}, 1);
+    contender_judged(&one, &(trial_result){OUTCOME_WRONG, "3 results", .time_us = 7}, 1);
     assert_int_equal(one.result.status, OUTCOME_WRONG);
     assert_string_equal(one.result.detail, "3 results");
     assert_true(isnan(one.result.time_us));

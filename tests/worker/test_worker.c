@@ -51,7 +51,7 @@ static autotune_status await(worker_reply *reply)
     return status;
 }
 
-static worker_result result_of(autotune_status submitted)
+static trial_result result_of(autotune_status submitted)
 {
     worker_reply reply;
     succeed(submitted);
@@ -128,7 +128,7 @@ static worker_code flawed(flaw how, int at_n)
     return (worker_code){&toy.cubin, plans[how], 0};
 }
 
-static void expect(worker_result result, outcome status, const char *detail)
+static void expect(trial_result result, outcome status, const char *detail)
 {
     if (result.status != status || !strstr(result.detail, detail))
         fail_msg("outcome %d, '%s', is not %d, '%s'", result.status, result.detail, status, detail);
@@ -137,7 +137,7 @@ static void expect(worker_result result, outcome status, const char *detail)
 static void a_sound_variant_is_timed(void **state)
 {
     (void)state;
-    worker_result result = result_of(worker_measure(gpu, flawed(SOUND, 0), 0, &error));
+    trial_result result = result_of(worker_measure(gpu, flawed(SOUND, 0), 0, &error));
     expect(result, OUTCOME_OK, "");
     assert_true(result.time_us > 0 && result.spread >= 0 && result.error == 0);
     assert_int_equal(result.samples, 7);
@@ -162,7 +162,7 @@ static void each_flaw_is_named_and_harms_no_other_variant(void **state)
                  {FAULT, TIMED_N, OUTCOME_FAULTED, "on timed: "},
                  {HANG, RAGGED_N, OUTCOME_HUNG, "on ragged: no answer in 2 s"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        worker_result result =
+        trial_result result =
             result_of(worker_measure(gpu, flawed(cases[i].how, cases[i].at_n), 0, &error));
         expect(result, cases[i].status, cases[i].detail);
         assert_true(isnan(result.time_us));
@@ -197,7 +197,7 @@ static void a_bad_launch_is_a_result(void **state)
 static void an_inexact_baseline_still_counts(void **state)
 {
     (void)state;
-    worker_result result = result_of(worker_tune_baseline(gpu, flawed(PARTIAL, TIMED_N), &error));
+    trial_result result = result_of(worker_tune_baseline(gpu, flawed(PARTIAL, TIMED_N), &error));
     expect(result, OUTCOME_OK, "1 results outside the tolerance");
     assert_true(result.time_us > 0 && result.wrong == 1);
 }

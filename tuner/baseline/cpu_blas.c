@@ -15,14 +15,9 @@ static const struct {
     const char *path;
     const char *name;
 } candidates[] = {
-    {"libopenblas.so.0", "OpenBLAS"},
-#ifdef AUTOTUNE_BLAS_LIBDIR
-    {AUTOTUNE_BLAS_LIBDIR "/libopenblas.so.0", "OpenBLAS"},
-#endif
-    {"libmkl_rt.so.2", "MKL"},
-    {"libblis.so.4", "BLIS"},
-    {"libflexiblas.so.3", "FlexiBLAS"},
-    {"libcblas.so.3", "system BLAS"},
+    {"libopenblas.so.0", "OpenBLAS"},   {AUTOTUNE_BLAS_LIBDIR "/libopenblas.so.0", "OpenBLAS"},
+    {"libmkl_rt.so.2", "MKL"},          {"libblis.so.4", "BLIS"},
+    {"libflexiblas.so.3", "FlexiBLAS"}, {"libcblas.so.3", "system BLAS"},
     {"libblas.so.3", "system BLAS"},
 };
 

@@ -3,11 +3,10 @@
 #include "baseline/cpu_threads.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <sys/param.h>
 
-enum { MOST_THREADS = 256, ELEMENTS_WORTH_A_THREAD = 1 << 18 };
+enum { ELEMENTS_WORTH_A_THREAD = 1 << 18 };
 
 typedef struct share {
     cpu_loop *loop;
@@ -16,14 +15,6 @@ typedef struct share {
     pthread_t thread;
     bool started;
 } share;
-
-int cpu_cores(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return 1;
-    return MIN(CPU_COUNT(&allowed), MOST_THREADS);
-}
 
 static void *run_share(void *argument)
 {
@@ -35,8 +26,8 @@ static void *run_share(void *argument)
 void cpu_share(cpu_loop *loop, const void *context, int64_t count, int64_t elements, int threads)
 {
     int64_t worthwhile = MIN(count, 1 + count * elements / ELEMENTS_WORTH_A_THREAD);
-    int64_t parts = MIN(worthwhile, MIN(threads, MOST_THREADS));
-    share shares[MOST_THREADS];
+    int64_t parts = MIN(worthwhile, MIN(threads, CPU_MOST_CORES));
+    share shares[CPU_MOST_CORES];
     for (int64_t i = 0; i < parts; i++) {
         share *next = &shares[i];
         *next = (share){loop, context, .first = count * i / parts, .end = count * (i + 1) / parts};

@@ -4,8 +4,7 @@
 
 #include <stdint.h>
 
-/* How many cores this process may use. */
-int cpu_cores(void);
+#include "core/cores.h"
 
 typedef void cpu_loop(const void *context, int64_t first, int64_t end);
 

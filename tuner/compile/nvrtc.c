@@ -48,11 +48,6 @@ static void choose_options(int capability, options *self)
     self->words[2] = "--ptxas-options=-v";
 }
 
-static uint64_t hash_string(uint64_t hash, const char *string)
-{
-    return hash_add(hash, string, strlen(string) + 1);
-}
-
 /* NVRTC 12 asks the loader for this by name, which may fail for a toolkit off the loader's path. */
 static void load_builtins(const char *nvrtc_path, const char *version)
 {

@@ -2,8 +2,6 @@
 #ifndef COMPILE_SERVER_H
 #define COMPILE_SERVER_H
 
-#include "autotune.h"
-
 typedef enum compile_message {
     COMPILE_VERSION, /* asked with nothing, answered with text */
     COMPILE_SOURCE,  /* asked with two parts, capability and source; answered with a compilation */

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/expression.h"
+#include "core/numbers.h"
 #include "core/spelling.h"
 
 void scope_reset(plan_scope *self)
@@ -90,6 +91,14 @@ static autotune_status parse_word(const char *word, const char *const *choices, 
                            spelling_nearest(word, choices, count));
 }
 
+static autotune_status parse_dtype(const char *word, int *index, autotune_error *error)
+{
+    const char *names[DTYPE_BYTE + 1];
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        names[i] = dtype_name((plan_dtype)i);
+    return parse_word(word, names, COUNT_OF(names), index, error);
+}
+
 static autotune_status parse_operand(plan_scope *scope, const char *source, plan_field *field,
                                      autotune_error *error)
 {
@@ -140,9 +149,8 @@ static autotune_status parse_kernel(plan *owner, const char *name, int *index,
 autotune_status field_parse(plan_scope *scope, char shape, const char *source, plan_field *field,
                             autotune_error *error)
 {
-    /* The first two are in the order of parameter_kind and plan_dtype. */
+    /* The first is in the order of parameter_kind. */
     static const char *const kinds[] = {"input", "output", "inout", "size", "float", "double"};
-    static const char *const types[] = {"fp16", "bf16", "fp32", "fp64", "int32", "int64", "byte"};
     static const char *const refusals[] = {"invalid", "misaligned"};
     static const char *const maths[] = {"ieee", "tf32"};
     static const char *const transposes[] = {"nn", "nt", "tn", "tt"};
@@ -156,7 +164,7 @@ autotune_status field_parse(plan_scope *scope, char shape, const char *source, p
     case 'p':
         return parse_word(source, kinds, COUNT_OF(kinds), &field->index, error);
     case 'd':
-        return parse_word(source, types, COUNT_OF(types), &field->index, error);
+        return parse_dtype(source, &field->index, error);
     case 'r':
         return parse_word(source, refusals, COUNT_OF(refusals), &field->index, error);
     case 'm':

@@ -2,13 +2,14 @@
 #ifndef CORE_PROGRAM_H
 #define CORE_PROGRAM_H
 
+#include "core/hash.h"
 #include "core/problem.h"
 
 typedef struct program {
     char *source;
     char *plan;
     char method[NAME_SIZE]; /* how it multiplies, for people: "fp16 tensor cores" */
-    char hash[17];          /* of plan, capability and source less its comments and #line */
+    char hash[HASH_SIZE];   /* of plan, capability and source less its comments and #line */
 } program;
 
 void program_free(program *self);

@@ -10,7 +10,7 @@ variant space_variant(const space *self, size_t index)
 {
     variant result = {0};
     TEXT_COPY(result.family, self->family);
-    const uint8_t *point = self->points + index * (size_t)self->parameter_count;
+    const uint8_t *point = space_point(self, index);
     for (int p = 0; p < self->parameter_count; p++) {
         size_t used = strlen(result.config);
         snprintf(result.config + used, sizeof result.config - used, "%s%s=%s", p ? "," : "",
@@ -51,9 +51,8 @@ bool space_find(const space *self, const char *config, size_t *index)
     uint8_t point[SPACE_MAX_PARAMETERS] = {0};
     if (!parse_point(self, config, point))
         return false;
-    size_t width = (size_t)self->parameter_count;
     for (*index = 0; *index < self->count; ++*index)
-        if (memcmp(self->points + *index * width, point, width) == 0)
+        if (memcmp(space_point(self, *index), point, (size_t)self->parameter_count) == 0)
             return true;
     return false;
 }

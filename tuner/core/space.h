@@ -28,6 +28,11 @@ typedef struct space_list {
     space *spaces; /* the most promising family first */
 } space_list;
 
+static inline uint8_t *space_point(const space *self, size_t index)
+{
+    return self->points + index * (size_t)self->parameter_count;
+}
+
 variant space_variant(const space *self, size_t index);
 
 /* Finds the configuration that `space_variant` would spell as `config`. */

@@ -8,9 +8,7 @@
 #include "generate/host.h"
 #include "generate/values.h"
 
-typedef void reader(lua_State *lua, void *result);
-
-static host_call asking(const char *function, reader *read, void *result)
+static host_call asking(const char *function, value_reader *read, void *result)
 {
     return (host_call){.function = function, .read = read, .result = result};
 }

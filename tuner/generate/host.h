@@ -2,9 +2,8 @@
 #ifndef GENERATE_HOST_H
 #define GENERATE_HOST_H
 
-#include <lua.h>
-
 #include "generate/generate.h"
+#include "generate/values.h"
 
 /* A call of one function in scripts/main.lua. That function gets a table of the fields that are
  * set here, and returns one value. */
@@ -20,7 +19,7 @@ typedef struct host_call {
 
     /* Copies the returned value, on top of the stack, into `result`. It may raise a Lua error, so
      * whatever it allocates must already be reachable from `result`. */
-    void (*read)(lua_State *lua, void *result);
+    value_reader *read;
     void *result;
 } host_call;
 

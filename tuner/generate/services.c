@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <lauxlib.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -116,7 +115,7 @@ static int host_digest(lua_State *lua)
         if (at != end && *at)
             hash = hash_add(hash, " ", 1);
     }
-    char digits[17];
+    char digits[HASH_SIZE];
     snprintf(digits, sizeof digits, "%016" PRIx64, hash);
     lua_pushstring(lua, digits);
     return 1;

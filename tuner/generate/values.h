@@ -4,6 +4,8 @@
 
 #include <lua.h>
 
+typedef void value_reader(lua_State *lua, void *result);
+
 void values_read_bool(lua_State *lua, void *result);
 void values_read_string(lua_State *lua, void *result);
 void values_read_problem(lua_State *lua, void *result);

@@ -40,7 +40,7 @@ typedef struct rig {
     region workspace; /* every entrant's; it only grows */
     module *harness;
 
-    int entrant; /* the number of the one last at work; -1 before any */
+    int entrant; /* the number of the one last at work on this request; -1 before any */
     outcome blame;
     bool spoiled; /* an entrant wrote where it should not, so no memory can be trusted */
 } rig;

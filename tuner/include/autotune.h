@@ -110,7 +110,7 @@ autotune_status autotune_problem(autotune_session *session, const autotune_setti
  * `ranking` has a row a contender, fastest first, with the columns problem, device, dtype, role,
  * family, method, config, time_us, spread, tflops, floor_share, speedup, error, registers,
  * shared_bytes, spill_bytes and note. `role` is winner, finalist, baseline or cpu; with no GPU it
- * is shipped, cpu or compiled (not timed). */
+ * is shipped or stored (an earlier winner), cpu, or compiled (not timed). */
 autotune_status autotune_tune(autotune_session *session, const autotune_setting *request,
                               autotune_table **ranking, autotune_error *error);
 

@@ -25,24 +25,20 @@ static float term(const space_parameter *parameter, int from, int to)
     return ANY_CHANGE + ACROSS_THE_RANGE * way * way + (unlike ? ROUND_TO_UNEVEN : 0);
 }
 
-static const uint8_t *row_of(const space *family, size_t index)
-{
-    return family->points + index * (size_t)family->parameter_count;
-}
-
 void metric_centre(metric *self, const space *family, size_t centre)
 {
     self->space = family;
     for (int p = 0; p < family->parameter_count; p++)
         for (int level = 0; level < family->parameters[p].levels; level++)
-            self->terms[p][level] = term(&family->parameters[p], row_of(family, centre)[p], level);
+            self->terms[p][level] =
+                term(&family->parameters[p], space_point(family, centre)[p], level);
 }
 
 float metric_distance(const metric *self, size_t index)
 {
     float sum = 0;
     for (int p = 0; p < self->space->parameter_count; p++)
-        sum += self->terms[p][row_of(self->space, index)[p]];
+        sum += self->terms[p][space_point(self->space, index)[p]];
     return sum;
 }
 

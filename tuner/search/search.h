@@ -23,7 +23,7 @@ extern const char *const search_strategies[];
 /* `strategy` is "model" (also NULL), "random" or "exhaustive". `spaces` must outlive the search. */
 autotune_status search_open(const space_list *spaces, const char *strategy, uint64_t seed,
                             search **self, autotune_error *error);
-void search_close(search *self);
+void search_close(search *self); /* accepts NULL */
 
 /* Has `point` proposed ahead of the strategy's own choices, unless it is known already. */
 void search_suggest(search *self, search_point point);

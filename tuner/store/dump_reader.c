@@ -3,13 +3,13 @@
  * A row that is there already gives way only to a later state of itself, so reading is idempotent,
  * and independent of order.
  */
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
+#include "core/plain_locale.h"
 #include "store/database.h"
 #include "store/dump.h"
 
@@ -133,9 +133,7 @@ static autotune_status malformed(const dump_reader *self, const char *fault, spa
 static bool parse_real(const text *digits, double *value)
 {
     char *end = NULL;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    *value = strtod_l(text_string(digits), &end, plain);
-    freelocale(plain);
+    *value = strtod_l(text_string(digits), &end, plain_locale());
     return digits->length > 0 && *end == '\0' && !isnan(*value);
 }
 

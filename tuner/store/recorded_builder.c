@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/plain_locale.h"
 #include "core/text.h"
 
 enum { MOST_FAMILIES = 64 };
@@ -101,7 +102,7 @@ autotune_status recorded_add(recorded *self, const measured *entry, autotune_err
     if (!make_room(family, &self->times[f]))
         return error_no_memory(error);
 
-    uint8_t *point = family->points + family->count * (size_t)family->parameter_count;
+    uint8_t *point = space_point(family, family->count);
     for (int p = 0; p < family->parameter_count; p++) {
         const char *value = find_value(entry, family->parameters[p].name, p);
         if (!value)
@@ -123,7 +124,7 @@ static void order_values(space *family, int p)
     double numbers[SPACE_MAX_LEVELS];
     for (int i = 0; i < parameter->levels; i++) {
         char *end;
-        numbers[i] = strtod(parameter->values[i], &end);
+        numbers[i] = strtod_l(parameter->values[i], &end, plain_locale());
         if (*end || isnan(numbers[i]))
             return;
     }
@@ -137,7 +138,7 @@ static void order_values(space *family, int p)
     }
     memcpy(parameter->values, ordered, (size_t)parameter->levels * NAME_SIZE);
     for (size_t i = 0; i < family->count; i++) {
-        uint8_t *level = &family->points[i * (size_t)family->parameter_count + (size_t)p];
+        uint8_t *level = &space_point(family, i)[p];
         *level = places[*level];
     }
 }
@@ -145,9 +146,8 @@ static void order_values(space *family, int p)
 static int by_point(const void *left, const void *right, void *context)
 {
     const space *family = context;
-    size_t width = (size_t)family->parameter_count;
-    return memcmp(family->points + *(const size_t *)left * width,
-                  family->points + *(const size_t *)right * width, width);
+    return memcmp(space_point(family, *(const size_t *)left),
+                  space_point(family, *(const size_t *)right), (size_t)family->parameter_count);
 }
 
 /* Marks with NAN all but the fastest of each run of equal points. */
@@ -176,7 +176,7 @@ static void drop_marked(space *family, double *times)
     for (size_t i = 0; i < family->count; i++) {
         if (isnan(times[i]))
             continue;
-        memmove(family->points + kept * width, family->points + i * width, width);
+        memmove(space_point(family, kept), space_point(family, i), width);
         times[kept++] = times[i];
     }
     family->count = kept;

@@ -40,7 +40,7 @@ static uint64_t key_of(const stored_code *code)
     const char *parts[] = {code->problem_text, code->which.family, code->which.config, code->hash};
     uint64_t key = hash_add(HASH_START, &code->capability, sizeof code->capability);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        key = hash_add(key, parts[i], strlen(parts[i]) + 1);
+        key = hash_string(key, parts[i]);
     return key;
 }
 

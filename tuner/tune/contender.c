@@ -47,7 +47,7 @@ worker_code contender_code(const contender *self)
     return (worker_code){&self->built.cubin, self->code.plan, self->algorithm};
 }
 
-void contender_judged(contender *self, const worker_result *verdict, double floor_us)
+void contender_judged(contender *self, const trial_result *verdict, double floor_us)
 {
     measurement *result = &self->result;
     result->status = verdict->status;

@@ -28,6 +28,6 @@ void contender_compiled(contender *self, compilation built, const trial *timed, 
 worker_code contender_code(const contender *self);
 
 /* Notes a failure, or a time unless it is implausible. */
-void contender_judged(contender *self, const worker_result *verdict, double floor_us);
+void contender_judged(contender *self, const trial_result *verdict, double floor_us);
 
 #endif

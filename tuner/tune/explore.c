@@ -211,7 +211,6 @@ void explorer_close(explorer *self)
         return;
     for (size_t i = 0; i < self->slot_count; i++)
         contender_free(&self->slots[i].entry);
-    if (self->guide)
-        search_close(self->guide);
+    search_close(self->guide);
     free(self);
 }

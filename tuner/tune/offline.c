@@ -23,14 +23,8 @@ static autotune_status pick_points(sampler *self, autotune_error *error)
     if (families == 0)
         return AUTOTUNE_OK;
     search_point defaults[MAX_SAMPLES];
-    for (size_t f = 0; f < families; f++) {
-        narrowing only = {self->spaces->spaces[f].family, order->only.config};
-        variant sound;
-        TRY(generate_default(self->work->bench->scripts, &order->task, order->on.capability, only,
-                             &sound, error));
-        if (!seeds_locate(self->spaces, &sound, &defaults[f]))
-            defaults[f] = (search_point){f, 0};
-    }
+    for (size_t f = 0; f < families; f++)
+        TRY(seeds_default(self->work, self->spaces, f, &defaults[f], error));
     size_t rounds = (wanted + families - 1) / families;
     for (size_t round = 0; round < rounds; round++)
         for (size_t f = 0; f < families && self->count < wanted; f++) {

@@ -41,19 +41,27 @@ static autotune_status suggest_winners(const job *work, const space_list *spaces
     return AUTOTUNE_OK;
 }
 
+autotune_status seeds_default(const job *work, const space_list *spaces, size_t family,
+                              search_point *point, autotune_error *error)
+{
+    const tune_order *order = work->order;
+    narrowing only = {spaces->spaces[family].family, order->only.config};
+    variant sound;
+    TRY(generate_default(work->bench->scripts, &order->task, order->on.capability, only, &sound,
+                         error));
+    if (!seeds_locate(spaces, &sound, point))
+        *point = (search_point){family, 0};
+    return AUTOTUNE_OK;
+}
+
 autotune_status seeds_suggest(const job *work, const space_list *spaces, search *guide,
                               autotune_error *error)
 {
-    const tune_order *order = work->order;
     TRY(suggest_winners(work, spaces, guide, error));
     for (size_t s = 0; s < spaces->count; s++) {
-        narrowing only = {spaces->spaces[s].family, order->only.config};
-        variant sound;
         search_point point;
-        TRY(generate_default(work->bench->scripts, &order->task, order->on.capability, only, &sound,
-                             error));
-        if (seeds_locate(spaces, &sound, &point))
-            search_suggest(guide, point);
+        TRY(seeds_default(work, spaces, s, &point, error));
+        search_suggest(guide, point);
     }
     return AUTOTUNE_OK;
 }

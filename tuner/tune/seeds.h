@@ -8,6 +8,10 @@
 autotune_status seeds_suggest(const job *work, const space_list *spaces, search *guide,
                               autotune_error *error);
 
+/* Where the default of the `family`-th space is. */
+autotune_status seeds_default(const job *work, const space_list *spaces, size_t family,
+                              search_point *point, autotune_error *error);
+
 /* Whether `which` is in `spaces`, and where. */
 bool seeds_locate(const space_list *spaces, const variant *which, search_point *point);
 

@@ -7,6 +7,7 @@
 #include "core/child.h"
 #include "core/clock.h"
 #include "core/message.h"
+#include "core/plain_locale.h"
 #include "gpu/fixture.h"
 #include "worker/protocol.h"
 
@@ -34,7 +35,7 @@ struct worker {
 static double patience(const worker *self, pace expected)
 {
     const char *setting = getenv("AUTOTUNE_HANG_SECONDS");
-    double least = setting ? strtod(setting, NULL) : 0;
+    double least = setting ? strtod_l(setting, NULL, plain_locale()) : 0;
     double brisk = (least > 0 ? least : 5) + (self->floor_us > 0 ? 1e-3 * self->floor_us : 0);
     if (expected == PACE_BRISK)
         return brisk;
@@ -119,7 +120,7 @@ const worker_versions *worker_started(const worker *self)
 
 static autotune_status require_idle(const worker *self, autotune_error *error)
 {
-    return worker_busy(self)
+    return self->pending != ASK_NOTHING
                ? error_failed(error, "the GPU worker is busy; collect its reply first")
                : AUTOTUNE_OK;
 }
@@ -175,11 +176,6 @@ autotune_status worker_final_round(worker *self, const worker_code *contenders, 
                   error);
 }
 
-bool worker_busy(const worker *self)
-{
-    return self->pending != ASK_NOTHING;
-}
-
 int worker_fd(const worker *self)
 {
     return self->process.socket;
@@ -191,7 +187,7 @@ double worker_deadline(const worker *self)
 }
 
 /* Keeps a program's failure. The request is asked again without it, unless it was the last. */
-static void withdraw(worker *self, int culprit, const worker_result *failure)
+static void withdraw(worker *self, int culprit, const trial_result *failure)
 {
     worker_request request;
     self->reply.results[culprit] = *failure;
@@ -214,7 +210,7 @@ static autotune_status lose(worker *self, outcome how, autotune_error *error)
         return error_failed(error,
                             "the GPU worker failed %s; check nvidia-smi and the op's harness",
                             error->message);
-    worker_result failure = RESULT_UNMEASURED;
+    trial_result failure = RESULT_UNMEASURED;
     failure.status = how;
     TEXT_COPY(failure.detail, error->message);
     withdraw(self, self->last.entrant, &failure);
@@ -257,7 +253,7 @@ static autotune_status hear(worker *self, autotune_error *error)
         return AUTOTUNE_OK;
     }
     if (kind != SAY_FAILED || length != sizeof *error)
-        return error_failed(error, "the worker is another version; check AUTOTUNE_WORKER");
+        return error_failed(error, PROTOCOL_MISMATCH);
     *error = *(const autotune_error *)body;
     return error->status;
 }

@@ -29,11 +29,9 @@ typedef struct worker_code {
     int algorithm; /* for a baseline in the final round: what `worker_tune_baseline` chose */
 } worker_code;
 
-typedef trial_result worker_result;
-
 typedef struct worker_reply {
     size_t count; /* 0 for a set-up, the contenders of a final round, else 1 */
-    worker_result results[WORKER_MAX_CONTENDERS];
+    trial_result results[WORKER_MAX_CONTENDERS];
 } worker_reply;
 
 typedef struct worker_versions {
@@ -79,7 +77,6 @@ autotune_status worker_final_round(worker *self, const worker_code *contenders, 
 
 /* Waiting. The descriptor changes when the worker is replaced, so ask before each poll. */
 
-bool worker_busy(const worker *self); /* a request is submitted and not yet collected */
 int worker_fd(const worker *self);
 double worker_deadline(const worker *self); /* in `clock_seconds`; may be infinite */
 

@@ -11,7 +11,7 @@
 typedef struct job {
     workshop *shop;
     request_terms terms;
-    worker_result *results; /* by an entrant's number */
+    trial_result *results; /* by an entrant's number */
     size_t count;
     entrant entrants[WORKER_MAX_CONTENDERS];
     cublas_choice choices[WORKER_MAX_CONTENDERS];
@@ -132,11 +132,11 @@ static autotune_status check_finalist(job *self, autotune_error *error)
 static autotune_status try_algorithms(job *self, autotune_error *error)
 {
     rig *on = &self->shop->on;
-    worker_result *best = self->results;
+    trial_result *best = self->results;
     for (int algorithm = 0; algorithm <= CUBLAS_HEURISTICS; algorithm++) {
         *self->choices = (cublas_choice){.library = self->shop->blas, .algorithm = algorithm};
         self->entrants->warm = false;
-        worker_result tried = RESULT_UNMEASURED;
+        trial_result tried = RESULT_UNMEASURED;
         tried.algorithm = algorithm;
         autotune_status status =
             timing_search(self->entrants, on, self->shop->fixtures, best->time_us, &tried, error);
@@ -153,7 +153,7 @@ static autotune_status try_algorithms(job *self, autotune_error *error)
     return AUTOTUNE_OK;
 }
 
-static void describe_baseline(const cublas_choice *choice, worker_result *result)
+static void describe_baseline(const cublas_choice *choice, trial_result *result)
 {
     text words = {0};
     if (choice->followed && choice->algorithm > 0)
@@ -216,7 +216,7 @@ static autotune_status convict(rig *on, answer *reply, const autotune_error *err
         on->blame = OUTCOME_FAULTED;
     if (on->blame == OUTCOME_OK)
         return AUTOTUNE_FAILED;
-    worker_result *result = &reply->results[on->entrant];
+    trial_result *result = &reply->results[on->entrant];
     result->status = on->blame;
     result->time_us = result->spread = NAN;
     TEXT_COPY(result->detail, error->message);

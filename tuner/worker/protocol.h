@@ -21,6 +21,9 @@ typedef enum worker_message {
     SAY_FAILED   /* an autotune_error, in place of any answer */
 } worker_message;
 
+/* What either side says of a message that it does not understand. */
+#define PROTOCOL_MISMATCH "the worker is another version; check AUTOTUNE_WORKER"
+
 typedef struct start_order {
     int device_index;
     int with_cublas;
@@ -61,7 +64,7 @@ typedef struct beat {
 typedef struct answer {
     int culprit; /* the program whose failure ended the request, or -1 */
     int spent;   /* this worker can no longer be trusted */
-    worker_result results[WORKER_MAX_CONTENDERS];
+    trial_result results[WORKER_MAX_CONTENDERS];
 } answer;
 
 #endif

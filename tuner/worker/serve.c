@@ -26,7 +26,7 @@ static autotune_status handle(workshop *shop, int *socket, worker_message kind, 
         TRY(jobs_do(shop, kind, &request, &reply, error));
         message_send(*socket, SAY_DONE, &reply, sizeof reply);
     } else {
-        return error_failed(error, "the worker is another version; check AUTOTUNE_WORKER");
+        return error_failed(error, PROTOCOL_MISMATCH);
     }
     return AUTOTUNE_OK;
 }
