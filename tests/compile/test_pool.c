@@ -192,6 +192,25 @@ static void a_killed_compiler_is_a_result(void **state)
     assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
 }
 
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+static void the_host_programs_own_signals_do_not_end_a_wait(void **state)
+{
+    (void)state;
+    compile_pool *pool = open_pool(1);
+    signal(SIGALRM, do_nothing);
+    ualarm(1000, 1000);
+    compilation result = {0};
+    autotune_status status = pool_compile(pool, kernel, 90, &result, &error);
+    ualarm(0, 0);
+    assert_true(status == AUTOTUNE_OK && result.ok);
+    compilation_free(&result);
+    pool_close(pool);
+}
+
 static void a_missing_worker_is_an_error(void **state)
 {
     (void)state;
@@ -227,14 +246,16 @@ int main(int argc, char **argv)
         return 1;
     }
     serve_if_asked(argc, argv);
-    const struct CMUnitTest tests[] = {scratch_test(the_report_is_read_and_cached),
-                                       scratch_test(an_error_is_one_line_that_names_the_template),
-                                       scratch_test(an_ignored_setmaxnreg_is_a_finding),
-                                       cmocka_unit_test(the_greediest_kernel_counts),
-                                       scratch_test(a_damaged_or_unwritable_cache_is_a_miss),
-                                       scratch_test(trimming_keeps_what_was_used_last),
-                                       scratch_test(a_killed_compiler_is_a_result),
-                                       scratch_test(a_missing_worker_is_an_error),
-                                       cmocka_unit_test(a_stuck_child_ends_with_its_tuner)};
+    const struct CMUnitTest tests[] = {
+        scratch_test(the_host_programs_own_signals_do_not_end_a_wait),
+        scratch_test(the_report_is_read_and_cached),
+        scratch_test(an_error_is_one_line_that_names_the_template),
+        scratch_test(an_ignored_setmaxnreg_is_a_finding),
+        cmocka_unit_test(the_greediest_kernel_counts),
+        scratch_test(a_damaged_or_unwritable_cache_is_a_miss),
+        scratch_test(trimming_keeps_what_was_used_last),
+        scratch_test(a_killed_compiler_is_a_result),
+        scratch_test(a_missing_worker_is_an_error),
+        cmocka_unit_test(a_stuck_child_ends_with_its_tuner)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

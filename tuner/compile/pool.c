@@ -1,8 +1,6 @@
 #include "compile/pool.h"
 
-#include <errno.h>
 #include <math.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +9,7 @@
 #include "compile/server.h"
 #include "core/child.h"
 #include "core/clock.h"
+#include "core/cores.h"
 #include "core/error.h"
 #include "core/message.h"
 
@@ -40,10 +39,7 @@ static size_t valid_size(size_t size)
 
 size_t pool_default_size(bool with_gpu)
 {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return 1;
-    return valid_size((size_t)CPU_COUNT(&allowed) - with_gpu);
+    return valid_size((size_t)cpu_cores() - with_gpu);
 }
 
 autotune_status pool_open(size_t size, compile_pool **self, autotune_error *error)
@@ -206,8 +202,7 @@ autotune_status pool_compile(compile_pool *self, const char *source, int capabil
     for (bool done = false; !done;) {
         struct pollfd entries[POOL_MAX_SIZE];
         size_t count = pool_watch(self, entries);
-        if (poll(entries, count, clock_timeout_ms(pool_deadline(self))) < 0 && errno == EINTR)
-            return error_interrupted(error);
+        (void)poll(entries, count, clock_timeout_ms(pool_deadline(self)));
         void *tag = NULL;
         TRY(pool_collect(self, &done, result, &tag, error));
     }

@@ -43,7 +43,8 @@ double pool_deadline(const compile_pool *self);
 autotune_status pool_collect(compile_pool *self, bool *done, compilation *result, void **tag,
                              autotune_error *error);
 
-/* Submits to a pool that is not busy, and waits. A signal makes it AUTOTUNE_INTERRUPTED. */
+/* Submits to a pool that is not busy, and waits. A signal does not end the wait: it may be the host
+ * program's own, such as a timer. */
 autotune_status pool_compile(compile_pool *self, const char *source, int capability,
                              compilation *result, autotune_error *error);
 
