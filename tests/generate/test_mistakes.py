@@ -37,6 +37,13 @@ class MistakeTest(OpFileTest):
         self.assert_blamed("local x = 1\nreturn x\n\n", "return", "`return autotune.op")
         self.assert_blamed("", "", "`return autotune.op")
 
+    def test_a_configuration_that_would_be_cut_short(self):
+        more = [f'{{ name = "{letter * 40}", values = {{ 1 }} }}' for letter in "abcdefghijk"]
+        more.append(f'{{ name = "last", values = {{ "short", "{"long" * 8}" }} }}')
+        self.declare(edited((THREADS, ", ".join([THREADS, *more]))))
+        said = self.refusal("show", "--op-file", "op.lua", "--space")
+        self.assertIn("a configuration of loop can take 531 bytes, and the limit is 511", said)
+
     def test_an_ops_fields(self):
         start = "return autotune.op"
         self.check(

@@ -4,11 +4,10 @@
 #include <lauxlib.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/table.h"
 #include "generate/generate.h"
-
-typedef void reader(lua_State *lua, void *result);
 
 static void *zeroed(lua_State *lua, size_t count, size_t size)
 {
@@ -54,7 +53,7 @@ static double real_field(lua_State *lua, const char *key)
     return value;
 }
 
-static void field(lua_State *lua, const char *key, reader *read, void *result)
+static void field(lua_State *lua, const char *key, value_reader *read, void *result)
 {
     lua_getfield(lua, -1, key);
     read(lua, result);
@@ -71,7 +70,8 @@ static size_t list_length(lua_State *lua, const char *key, size_t limit)
     return count;
 }
 
-static void list_field(lua_State *lua, const char *key, reader *read, void *items, size_t size)
+static void list_field(lua_State *lua, const char *key, value_reader *read, void *items,
+                       size_t size)
 {
     lua_getfield(lua, -1, key);
     for (size_t i = 0; i < lua_rawlen(lua, -1); i++) {
@@ -150,12 +150,30 @@ static void read_parameter(lua_State *lua, void *result)
     LIST_FIELD(lua, "values", read_name, parameter->values);
 }
 
+/* `space_variant` would cut short a configuration that does not fit. */
+static void check_spelling_fits(lua_State *lua, const space *family)
+{
+    size_t total = 0;
+    for (int p = 0; p < family->parameter_count; p++) {
+        const space_parameter *parameter = &family->parameters[p];
+        size_t longest = 0;
+        for (int level = 0; level < parameter->levels; level++)
+            longest = MAX(longest, strlen(parameter->values[level]));
+        total += strlen(parameter->name) + strlen("=,") + longest;
+    }
+    if (total > LINE_SIZE) /* the last comma stands for the NUL */
+        luaL_error(
+            lua, "a configuration of %s can take %d bytes, and the limit is %d; shorten its names",
+            family->family, (int)total - 1, LINE_SIZE - 1);
+}
+
 static void read_space(lua_State *lua, void *result)
 {
     space *family = result;
     TEXT_FIELD(lua, "family", family->family);
     family->parameter_count = (int)list_length(lua, "parameters", SPACE_MAX_PARAMETERS);
     LIST_FIELD(lua, "parameters", read_parameter, family->parameters);
+    check_spelling_fits(lua, family);
     char *points = NULL;
     field(lua, "points", values_read_string, &points);
     family->points = (uint8_t *)points;
