@@ -161,6 +161,29 @@ static void the_real_shipped_results_load(void **state)
     store_close(results);
 }
 
+static void a_dump_of_winners_renews_the_fingerprints_of_current_code(void **state)
+{
+    (void)state;
+    const struct {
+        const char *fingerprint;
+        bool is_current, winners_only;
+        const char *dumped;
+    } cases[] = {{"second", true, true, "\tfingerprint=second\t"},
+                 {"second", true, false, "\tfingerprint=first\t"},
+                 {"third", false, true, "\tfingerprint=first\t"},
+                 {NULL, true, true, "\tfingerprint=first\t"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        answer = cases[i].is_current;
+        store *maker = results_open_with(
+            "maker", (store_judge){count_question, NULL, cases[i].fingerprint}, (embedded_file){0});
+        char *dump = NULL;
+        assert_done(store_dump(maker, (store_filter){0}, cases[i].winners_only, &dump, error));
+        assert_non_null(strstr(dump, cases[i].dumped));
+        free(dump);
+        store_close(maker);
+    }
+}
+
 #define shipped_test(test) cmocka_unit_test_setup_teardown(test, set_up, scratch_remove)
 
 int main(void)
@@ -172,6 +195,7 @@ int main(void)
         shipped_test(an_old_winner_stored_again_stays_stale),
         shipped_test(newer_libraries_make_winners_stale),
         scratch_test(the_real_shipped_results_load),
+        shipped_test(a_dump_of_winners_renews_the_fingerprints_of_current_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,27 +2,25 @@
  */
 #include "store/dump.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
+#include "core/plain_locale.h"
 #include "store/database.h"
 
 /* With no more digits than it takes to read back as the same number. */
 static void write_real(text *out, double value)
 {
     char digits[32];
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* the host program may use commas */
-    locale_t before = uselocale(plain);
+    locale_t before = uselocale(plain_locale());
     for (int precision = 15; precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
         if (strtod(digits, NULL) == value)
             break;
     }
     uselocale(before);
-    freelocale(plain);
     text_add(out, digits, strlen(digits));
 }
 
@@ -50,12 +48,17 @@ static void write_block(text *out, const char *name, const char *value)
     } while (*value++);
 }
 
-static void write_row(text *out, const char *table, sqlite3_stmt *row)
+/* `fingerprint`, unless NULL, takes the place of the row's own. */
+static void write_row(text *out, const char *table, sqlite3_stmt *row, const char *fingerprint)
 {
     bool has_blocks = strcmp(table, "programs") == 0;
     text_format(out, "%s", table);
     for (int i = 0; i < sqlite3_column_count(row); i++) {
         const char *name = sqlite3_column_name(row, i);
+        if (fingerprint && strcmp(name, "fingerprint") == 0) {
+            text_format(out, "\t%s=%s", name, fingerprint);
+            continue;
+        }
         int type = sqlite3_column_type(row, i);
         if (type == SQLITE_NULL)
             continue;
@@ -95,11 +98,17 @@ static statement select_rows(store *self, const char *sql, dump_request wanted)
 #define PICK_OF(run) "main.picks WHERE run = " run " AND " FILTER_FAMILY
 
 /* Winners are dumped to be shipped. Today's fingerprint on those that are still current spares
- * every user's first query from generating them all again to find that out. */
-#define RENEWED_FINGERPRINT \
-    "CASE WHEN :today IS NULL THEN fingerprint" \
-    " WHEN (SELECT code_changed(problem, capability, family, config, hash, fingerprint)" \
-    "       FROM main.runs WHERE id = :run) THEN fingerprint ELSE :today END"
+ * every user's first query from generating them all again to find that out. Sets `*renewed` to it
+ * or to NULL, and returns an SQLite result code. */
+static int renew_fingerprint(store *self, int64_t run, const char **renewed)
+{
+    statement current = statement_prepare(
+        self->db, "SELECT 1 FROM main.runs JOIN main.picks ON run = id WHERE id = :run"
+                  "  AND NOT code_changed(problem, capability, family, config, hash, fingerprint)");
+    bind_integer(&current, ":run", run);
+    *renewed = statement_step(&current) ? self->judged.judge.fingerprint : NULL;
+    return statement_finish(&current);
+}
 
 /* A row comes after those that it refers to. Returns an SQLite result code. */
 static int write_rest_of_run(store *self, int64_t run, dump_request wanted, text *out)
@@ -110,17 +119,15 @@ static int write_rest_of_run(store *self, int64_t run, dump_request wanted, text
         {"attempts", "SELECT * FROM " ATTEMPTS_OF(":run") " ORDER BY position"},
         {"programs",
          "SELECT * FROM main.programs WHERE run = (SELECT run FROM " PICK_OF(":run") ")"},
-        {"picks", "SELECT run, superseded, family, config, method, hash, " RENEWED_FINGERPRINT
-                  " AS fingerprint, time_us, spread, error, floor_us, baseline, baseline_us,"
-                  " cpu_us, measured_at FROM " PICK_OF(":run")},
+        {"picks", "SELECT * FROM " PICK_OF(":run")},
     };
-    int code = SQLITE_OK;
+    const char *renewed = NULL;
+    int code = wanted.winners_only ? renew_fingerprint(self, run, &renewed) : SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(parts) && code == SQLITE_OK; i++) {
         statement rows = select_rows(self, parts[i].sql, wanted);
         bind_integer(&rows, ":run", run);
-        bind_text(&rows, ":today", wanted.winners_only ? self->judged.judge.fingerprint : NULL);
         while (statement_step(&rows))
-            write_row(out, parts[i].table, rows.handle);
+            write_row(out, parts[i].table, rows.handle, renewed);
         code = statement_finish(&rows);
     }
     return code;
@@ -136,7 +143,7 @@ static int write_timings(store *self, dump_request wanted, text *out)
                                  wanted);
     for (bool is_first = true; statement_step(&rows); is_first = false) {
         text_add(out, "\n", is_first);
-        write_row(out, "timings", rows.handle);
+        write_row(out, "timings", rows.handle, NULL);
     }
     return statement_finish(&rows);
 }
@@ -160,7 +167,7 @@ autotune_status store_dump(store *self, store_filter filter, bool winners_only, 
     text_format(&out, DUMP_OPENING "%d\n", schema_latest(self));
     while (statement_step(&runs)) {
         text_add(&out, "\n", 1);
-        write_row(&out, "runs", runs.handle);
+        write_row(&out, "runs", runs.handle, NULL);
         runs.code = write_rest_of_run(self, column_integer(&runs, "id"), wanted, &out);
     }
     if (runs.code == SQLITE_OK)
