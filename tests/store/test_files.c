@@ -185,6 +185,20 @@ static void the_check_finds_damage(void **state)
     }
 }
 
+static void an_interrupt_ends_the_wait_for_a_locked_file(void **state)
+{
+    (void)state;
+    store *results = results_open("db");
+    assert_done(write_something(results));
+    sqlite3 *holder = NULL;
+    assert_int_equal(sqlite3_open(scratch_path("db"), &holder), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(holder, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+    store_heed(results, &(sig_atomic_t){1});
+    assert_refused(write_something(results), AUTOTUNE_INTERRUPTED, "");
+    sqlite3_close(holder);
+    store_close(results);
+}
+
 /* Root passes over them, unless it gives up its capabilities. */
 static void obey_permissions(void)
 {
@@ -245,6 +259,7 @@ int main(void)
         scratch_test(a_migration_that_fails_changes_nothing),
         scratch_test(other_files_are_refused_and_left_untouched),
         scratch_test(the_check_finds_damage),
+        scratch_test(an_interrupt_ends_the_wait_for_a_locked_file),
         scratch_test(a_full_disk_loses_nothing),
         scratch_test(a_read_only_folder_can_be_read),
     };

@@ -15,16 +15,25 @@
 #include "core/files.h"
 #include "core/text.h"
 
+void store_heed(store *self, const volatile sig_atomic_t *interrupted)
+{
+    self->interrupted = interrupted;
+}
+
+bool database_interrupted(const store *self)
+{
+    return self->interrupted && *self->interrupted;
+}
+
 /* Turns are a few milliseconds long. Short, uneven naps keep one waiter from being passed over
  * again and again, as it is with SQLite's own growing ones. They add up to about a minute. */
 static int wait_for_turn(void *context, int naps)
 {
-    enum { LONGEST_NAP_US = 4000, MOST_NAPS = 30000 };
-    (void)context;
+    enum { LONGEST_NAP_US = 4000, MOST_NAPS = 30000, MOST_ONCE_INTERRUPTED = 500 };
     unsigned chance = 0;
     sqlite3_randomness(sizeof chance, &chance);
     usleep(chance % LONGEST_NAP_US);
-    return naps < MOST_NAPS;
+    return naps < (database_interrupted(context) ? MOST_ONCE_INTERRUPTED : MOST_NAPS);
 }
 
 void database_disconnect(store *self)
@@ -57,7 +66,7 @@ static autotune_status connect_to(store *self, const char *name, int flags, auto
     database_disconnect(self);
     flags |= SQLITE_OPEN_READWRITE | SQLITE_OPEN_EXRESCODE;
     TRY(database_status(self, sqlite3_open_v2(name, &self->db, flags, NULL), error));
-    sqlite3_busy_handler(self->db, wait_for_turn, NULL);
+    sqlite3_busy_handler(self->db, wait_for_turn, self);
     TRY(database_status(self, functions_define(self), error));
     TRY(schema_inspect(self, error));
     return database_execute(self, "PRAGMA temp_store = MEMORY", error);

@@ -36,6 +36,7 @@ struct store {
 autotune_status database_open(const char *path, store_judge judge, const embedded_file *files,
                               store **self, autotune_error *error);
 void database_disconnect(store *self);
+bool database_interrupted(const store *self);
 
 /* Connects for reading the user's own results. */
 autotune_status database_read(store *self, autotune_error *error);

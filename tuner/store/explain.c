@@ -32,10 +32,12 @@ autotune_status database_status(const store *self, int code, autotune_error *err
         return AUTOTUNE_OK;
     if (code == SQLITE_NOMEM)
         return error_no_memory(error);
+    int primary = code & 0xFF;
+    if (primary == SQLITE_INTERRUPT || (primary == SQLITE_BUSY && database_interrupted(self)))
+        return error_interrupted(error);
 
     bool is_latest = self->db && sqlite3_extended_errcode(self->db) == code;
     const char *cause = is_latest ? sqlite3_errmsg(self->db) : sqlite3_errstr(code);
-    int primary = code & 0xFF;
     if (is_latest && (primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN) &&
         sqlite3_system_errno(self->db) != 0)
         return error_failed(error, "%s: %s (%s); %s", self->path, cause,

@@ -37,8 +37,6 @@ static void add_cell(autotune_table *table, sqlite3_stmt *query, int column)
 static autotune_status blame_statement(const store *self, int code, autotune_error *error)
 {
     switch (code & 0xFF) {
-    case SQLITE_INTERRUPT:
-        return error_interrupted(error);
     case SQLITE_AUTH:
         return error_bad_input(error, "--sql is read-only; give it one SELECT statement");
     case SQLITE_ERROR:
@@ -164,15 +162,9 @@ static autotune_status check_statement(store *self, const char *sql, autotune_er
     return blame_statement(self, is_sound ? SQLITE_OK : SQLITE_AUTH, error);
 }
 
-void store_heed(store *self, const volatile sig_atomic_t *interrupted)
-{
-    self->interrupted = interrupted;
-}
-
 static int is_interrupted(void *context)
 {
-    const store *self = context;
-    return self->interrupted && *self->interrupted;
+    return database_interrupted(context);
 }
 
 autotune_status store_query_sql(store *self, const char *sql, autotune_table **rows,
