@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/text.h"
 #include "store/recorded.h"
@@ -139,6 +140,8 @@ static void a_bad_dump_adds_nothing(void **state)
     results_tune(maker, some_winner(some_problem("dot", 1, 2, 0), 1, 10));
     char *good = results_dump(maker);
     store *results = results_open("db");
+    assert_refused(import(results, "notes\n"), AUTOTUNE_BAD_INPUT, "not the start");
+    assert_int_equal(access(scratch_path("db"), F_OK), -1);
     for (size_t i = 0; i < COUNT_OF(edits); i++) {
         const char *at = strstr(good, edits[i].old);
         text bad = {0};
@@ -173,6 +176,38 @@ static void the_faster_rival_wins_until_a_later_run_has_its_say(void **state)
     assert_string_equal(results_select(fast, "SELECT time_us FROM winners"), "30");
     store_close(fast);
     store_close(slow);
+}
+
+static void a_run_cannot_supersede_a_winner_that_it_never_met(void **state)
+{
+    (void)state;
+    problem task = some_problem("dot", 1, 2, 0);
+    store *results = results_open("db");
+    results_tune(results, some_winner(task, 1, 5));
+    winner slow = some_winner(task, 2, 20);
+    int64_t run = 0;
+    assert_done(store_begin_run(results, &slow.on, &task, &slow.under, "", &run, error));
+    results_tune(results, some_winner(task, 3, 10));
+    assert_done(store_finish_run(results, run, &slow, error));
+    assert_string_equal(results_select(results, "SELECT time_us FROM winners"), "10");
+    store_close(results);
+}
+
+static void a_dump_carries_a_column_that_a_migration_adds(void **state)
+{
+    (void)state;
+    const char *tables[] = {"runs", "attempts", "picks"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        char sql[NAME_SIZE];
+        snprintf(sql, sizeof sql, "ALTER TABLE %s ADD watts INTEGER DEFAULT 700", tables[i]);
+        store *results = results_open_with(
+            tables[i], (store_judge){0}, (embedded_file){"db/migrations/999_invented.sql", sql, 0});
+        results_tune(results, some_winner(some_problem("dot", 1, 2, 0), 1, 10));
+        char *dump = results_dump(results);
+        assert_non_null(strstr(dump, "\twatts=700\n"));
+        free(dump);
+        store_close(results);
+    }
 }
 
 enum { MACHINES = 3 };
@@ -239,6 +274,8 @@ int main(void)
         scratch_test(our_t4_reads_back_as_a_recorded_space),
         scratch_test(a_bad_dump_adds_nothing),
         scratch_test(the_faster_rival_wins_until_a_later_run_has_its_say),
+        scratch_test(a_run_cannot_supersede_a_winner_that_it_never_met),
+        scratch_test(a_dump_carries_a_column_that_a_migration_adds),
         scratch_test(merging_is_idempotent_and_independent_of_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

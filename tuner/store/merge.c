@@ -9,12 +9,11 @@
 #include "store/database.h"
 #include "store/dump.h"
 
-static autotune_status read_dump(store *self, const char *name, const char *dump, size_t length,
-                                 store_counts *added, autotune_error *error)
+static autotune_status read_dump(store *self, unsigned tables, const char *name, const char *dump,
+                                 size_t length, store_counts *added, autotune_error *error)
 {
-    TRY(database_begin(self, error));
     dump_reader *reader = NULL;
-    TRY(dump_reader_open(self, "main", TABLE_ALL, &reader, error));
+    TRY(dump_reader_open(self, "main", tables, &reader, error));
     autotune_status status = dump_read(reader, name, dump, length, error);
     dump_reader_close(reader, added);
     return status;
@@ -23,11 +22,17 @@ static autotune_status read_dump(store *self, const char *name, const char *dump
 autotune_status store_import(store *self, const char *name, const char *dump, size_t length,
                              store_counts *added, autotune_error *error)
 {
+    /* A first pass keeps no row, so that what is no whole dump creates and migrates nothing. */
+    TRY(read_dump(self, 0, name, dump, length, NULL, error));
+
     /* Foreign keys are enforced here alone: migrations and part-loaded shipped tables break them on
      * the way. So the migrations get a transaction of their own. */
     TRY(database_end(self, database_begin(self, error), error));
     TRY(database_execute(self, "PRAGMA foreign_keys = ON", error));
-    TRY(database_end(self, read_dump(self, name, dump, length, added, error), error));
+    autotune_status status = database_begin(self, error);
+    if (status == AUTOTUNE_OK)
+        status = read_dump(self, TABLE_ALL, name, dump, length, added, error);
+    TRY(database_end(self, status, error));
     return database_execute(self, "PRAGMA foreign_keys = OFF", error);
 }
 

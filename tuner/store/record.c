@@ -122,13 +122,15 @@ static const char *fingerprint_of(store *self, const winner *best)
     return today && verdicts_is_current(&self->judged, &code) ? today : NULL;
 }
 
+/* A pick that another tuner made while this run went on was never raced, so their times decide. */
 static autotune_status supersede_picks(store *self, int64_t run, autotune_error *error)
 {
     statement change = statement_prepare(
-        self->db, "UPDATE picks SET superseded = 1 WHERE run IN ("
-                  "  SELECT rival.id FROM runs AS own"
-                  "  JOIN runs AS rival USING (device, capability, sm_count, problem)"
-                  "  WHERE own.id = :run)");
+        self->db,
+        "UPDATE picks SET superseded = 1 WHERE run IN ("
+        "  SELECT rival.id FROM runs AS own"
+        "  JOIN runs AS rival USING (device, capability, sm_count, problem)"
+        "  WHERE own.id = :run AND picks.measured_at NOT BETWEEN own.started_at AND now())");
     bind_integer(&change, ":run", run);
     return database_status(self, statement_run(&change), error);
 }

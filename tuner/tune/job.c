@@ -17,6 +17,17 @@ static double floor_us(const harness *rig, const device *on)
     return 1e6 * fmax(memory, arithmetic);
 }
 
+static autotune_status load_incumbent(job *self, autotune_error *error)
+{
+    const tune_order *order = self->order;
+    bool found = false;
+    contender_free(&self->incumbent);
+    TRY(store_winner(self->bench->results, &order->on, &order->task, &self->stored, &found, error));
+    if (found)
+        self->incumbent = contender_new(&self->stored.which, &self->stored.code, PHASE_FINAL);
+    return AUTOTUNE_OK;
+}
+
 autotune_status job_open(job *self, const workbench *bench, const tune_order *order,
                          autotune_error *error)
 {
@@ -27,11 +38,7 @@ autotune_status job_open(job *self, const workbench *bench, const tune_order *or
         TEXT_COPY(self->rig.trials[0].buffers[i].file, order->files[i]);
     self->floor_us = floor_us(&self->rig, &order->on);
     self->checker = contender_new(&(variant){0}, &self->rig.code, PHASE_SEARCH);
-
-    bool found = false;
-    TRY(store_winner(bench->results, &order->on, &order->task, &self->stored, &found, error));
-    if (found)
-        self->incumbent = contender_new(&self->stored.which, &self->stored.code, PHASE_FINAL);
+    TRY(load_incumbent(self, error));
 
     self->pool_size = pool_default_size(order->device_index >= 0);
     return pool_open(self->pool_size, &self->pool, error);
@@ -68,8 +75,9 @@ autotune_status job_begin_run(job *self, autotune_error *error)
     TEXT_COPY(self->under.data, order->data);
     TEXT_COPY(self->under.driver, worker_started(self->gpu)->driver);
     TEXT_COPY(self->under.cublas, worker_started(self->gpu)->cublas);
-    return store_begin_run(self->bench->results, &order->on, &order->task, &self->under,
-                           order->strategy, &self->run, error);
+    TRY(store_begin_run(self->bench->results, &order->on, &order->task, &self->under,
+                        order->strategy, &self->run, error));
+    return load_incumbent(self, error); /* another tuner may have stored one since the job opened */
 }
 
 autotune_status job_set_up(job *self, autotune_error *error)

@@ -39,7 +39,8 @@ void job_close(job *self);
 /* Returns at once: the worker starts CUDA while the caller does other things. */
 autotune_status job_start_worker(job *self, autotune_error *error);
 
-/* Starts compiling the harness, hears the worker start, and opens the run in the store. */
+/* Starts compiling the harness, hears the worker start, opens the run in the store, and takes the
+ * winner of that moment as the incumbent. */
 autotune_status job_begin_run(job *self, autotune_error *error);
 
 /* Has the worker fill the trials and compute their references. */
