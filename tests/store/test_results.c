@@ -78,18 +78,27 @@ static void a_variant_comes_as_its_latest_measurement_or_as_wrong(void **state)
     record(results, run, 0, 2, 5, OUTCOME_OK, PHASE_SEARCH);
     record(results, run, 0, 3, NAN, OUTCOME_STARTED, PHASE_SEARCH);
     record(results, run, 0, 4, 7, OUTCOME_OK, PHASE_BASELINE);
-    assert_string_equal(results_select(results, "SELECT count(*) FROM measurements"), "6");
+    record(results, run, 0, 5, 9, OUTCOME_OK, PHASE_SEARCH);
+    assert_string_equal(results_select(results, "SELECT count(*) FROM measurements"), "7");
 
     measurement *rows = NULL;
     size_t count = 0;
     assert_done(store_measurements(results, &some_device, &task, &under, &rows, &count, error));
-    assert_int_equal(count, 2);
-    assert_true(rows[0].time_us == 11 && rows[0].when == PHASE_FINAL && rows[0].registers == 64);
-    assert_true(rows[1].status == OUTCOME_WRONG && isnan(rows[1].time_us));
+    assert_int_equal(count, 3);
+    assert_true(rows[0].time_us == 9);
+    assert_true(rows[1].time_us == 11 && rows[1].when == PHASE_FINAL && rows[1].registers == 64);
+    assert_true(rows[2].status == OUTCOME_WRONG && isnan(rows[2].time_us));
     free(rows);
     assert_done(
         store_measurements(results, &some_device, &task, &some_conditions, &rows, &count, error));
     assert_int_equal(count, 0);
+
+    char flaw[LINE_SIZE];
+    assert_done(store_flaw(results, &some_device, &task, some_measurement(2, 0).hash, flaw, error));
+    assert_string_equal(flaw, "wrong");
+    record(results, run, 0, 2, 5, OUTCOME_OK, PHASE_FINAL);
+    assert_done(store_flaw(results, &some_device, &task, some_measurement(2, 0).hash, flaw, error));
+    assert_string_equal(flaw, "");
 
     measurement orphan = some_measurement(1, 1);
     id = 0;

@@ -108,6 +108,9 @@ class Choices(PlantedTest):
     def export(self, *flags, status=0):
         return self.autotune("export", *self.op_flags, *flags, "-o", "-", status=status).stdout
 
+    def export_notices(self, *flags):
+        return self.autotune("export", *self.op_flags, *flags, "-o", "-").stderr
+
     def test_each_fallback_in_turn(self):
         self.plant(delays=[2 * SLOW, SLOW, 0, 999])
         self.assertEqual(self.shown(), ("an untuned default", config(delay=2 * SLOW), False))
@@ -127,6 +130,20 @@ class Choices(PlantedTest):
         self.assertIn("--shape 4096", choice)
         self.export("--shape", 5000, "--exact", status=1)
         self.assertEqual(self.shown("--arch", "sm_87")[0], "an untuned default")
+
+    def test_code_that_was_found_wrong_is_passed_over_or_announced(self):
+        self.plant(flaws=["none", "tiny_wrong"], delays=[0, 1])
+        self.tune("--config", "flaw=none")
+        self.assertNotIn("WRONG", self.export_notices("--config", "delay=0"))
+
+        # Stored times now belong to earlier code, and today's code for the faster one is wrong.
+        self.sql(
+            "UPDATE attempts SET hash = 'earlier', config = replace(config, 'none', 'tiny_wrong')"
+        )
+        self.tune("--config", config("tiny_wrong"))
+        self.sql(f"UPDATE attempts SET time_us = 1e-3 WHERE config = '{config('tiny_wrong')}'")
+        self.assertEqual(self.shown("--config", "flaw=tiny_wrong")[1], config("tiny_wrong", 1))
+        self.assertIn("WRONG RESULTS", self.export_notices("--config", config("tiny_wrong")))
 
     def test_an_export_is_the_same_however_the_device_is_named(self):
         self.tune()
@@ -158,6 +175,7 @@ class Verifying(PlantedTest):
         self.sql("UPDATE programs SET source = replace(source, '2 * x', '3 * x')")
         self.assertEqual(self.verdict(status=1), "wrong")
         self.assertEqual(self.winner()["time_us"], 100)
+        self.assertIn("WRONG RESULTS", self.autotune("export", *self.op_flags, "-o", "-").stderr)
 
     def test_having_nothing_to_verify_is_a_failure(self):
         self.command("verify", "--op", "twice", status=1)

@@ -1,5 +1,4 @@
 /* Reads results back as C values, for the tuner and the exporter. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
@@ -113,13 +112,14 @@ autotune_status store_measurements(store *self, const device *on, const problem 
 {
     TRY(database_read(self, error));
     statement query = statement_prepare(
-        self->db, "SELECT * FROM ("
-                  "  SELECT *, row_number() OVER (PARTITION BY family, config, hash"
-                  "                               ORDER BY " MOST_TELLING_FIRST ") AS place"
-                  "  FROM main.measurements"
-                  "  WHERE " SAME_PROBLEM " AND " IS_TRIED_VARIANT
-                  "    AND (data, driver, nvrtc, cublas) IS (:data, :driver, :nvrtc, :cublas)) "
-                  "WHERE place = 1 ORDER BY measured_at, run, position");
+        self->db,
+        "SELECT * FROM ("
+        "  SELECT *, row_number() OVER (PARTITION BY family, config, hash"
+        "                               ORDER BY " MOST_TELLING_FIRST ") AS place"
+        "  FROM main.measurements"
+        "  WHERE " SAME_PROBLEM " AND " IS_TRIED_VARIANT
+        "    AND (data, driver, nvrtc, cublas) IS (:data, :driver, :nvrtc, :cublas)) "
+        "WHERE place = 1 ORDER BY status <> 'ok', time_us NULLS LAST, measured_at, run, position");
     bind_device(&query, on);
     bind_problem(&query, task);
     bind_conditions(&query, under);
@@ -132,6 +132,22 @@ autotune_status store_measurements(store *self, const device *on, const problem 
     *rows = (void *)array.bytes;
     *count = array.length / sizeof **rows;
     return AUTOTUNE_OK;
+}
+
+autotune_status store_flaw(store *self, const device *on, const problem *task, const char *hash,
+                           char flaw[LINE_SIZE], autotune_error *error)
+{
+    TRY(database_read(self, error));
+    statement latest = statement_prepare(
+        self->db, "SELECT iif(status = 'wrong', ifnull(detail, status), '') AS flaw "
+                  "FROM main.measurements WHERE " SAME_PROBLEM " AND hash = :hash"
+                  "  AND (status = 'wrong' OR (phase, status) = ('final', 'ok')) "
+                  "ORDER BY measured_at DESC LIMIT 1");
+    bind_device(&latest, on);
+    bind_problem(&latest, task);
+    bind_text(&latest, ":hash", hash);
+    text_copy(flaw, LINE_SIZE, statement_step(&latest) ? column_text(&latest, "flaw") : "");
+    return database_status(self, statement_finish(&latest), error);
 }
 
 static autotune_status find_winner(store *self, const device *on, const problem *task,

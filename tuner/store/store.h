@@ -32,7 +32,8 @@ autotune_status store_open(const char *path, store_judge judge, store **self,
 void store_close(store *self);
 const char *store_path(const store *self);
 
-/* From now on, a user's SQL stops when `*interrupted` is set. Writes always run to their end. */
+/* From now on, `*interrupted` stops a user's SQL, and a wait of over a second for another program's
+ * lock. A write that has begun runs to its end. */
 void store_heed(store *self, const volatile sig_atomic_t *interrupted);
 
 /* What a time depends on, apart from the code. */
@@ -51,7 +52,7 @@ typedef enum phase { PHASE_SEARCH, PHASE_FINAL, PHASE_BASELINE, PHASE_CPU } phas
 typedef struct measurement {
     variant which; /* a baseline's family is "cublas" or "cpu" */
     char method[NAME_SIZE];
-    char hash[17];
+    char hash[HASH_SIZE];
     phase when;
     outcome status;
     char detail[LINE_SIZE];        /* why it failed, a compiler's finding, or "extrapolated" */
@@ -87,8 +88,8 @@ autotune_status store_begin_run(store *self, const device *on, const problem *ta
 autotune_status store_record(store *self, int64_t run, const measurement *result, int64_t *id,
                              autotune_error *error);
 
-/* Marks the run finished, and makes `best`, unless it is NULL, the local winner. Its device,
- * problem and conditions are taken to be the run's. */
+/* Marks the run finished. Unless `best` is NULL, it displaces the local winners from before the run
+ * began. Its device, problem and conditions are taken to be the run's. */
 autotune_status store_finish_run(store *self, int64_t run, const winner *best,
                                  autotune_error *error);
 
@@ -109,11 +110,17 @@ autotune_status store_record_timing(store *self, const bench_timing *row, autotu
 
 /* Reading. Arrays are the caller's to free. */
 
-/* The latest local measurement of each variant and hash under these conditions. A variant that
- * was ever found wrong comes as wrong. Baselines and rows left as started are not included. */
+/* The latest local measurement of each variant and hash under these conditions, the fastest
+ * first and failures last. A variant that was ever found wrong under them comes as wrong. Baselines
+ * and rows left as started are not included. */
 autotune_status store_measurements(store *self, const device *on, const problem *task,
                                    const conditions *under, measurement **rows, size_t *count,
                                    autotune_error *error);
+
+/* Why the code with `hash` was found wrong here, under any conditions; empty if it was not, or has
+ * since passed a final round. */
+autotune_status store_flaw(store *self, const device *on, const problem *task, const char *hash,
+                           char flaw[LINE_SIZE], autotune_error *error);
 
 /* The local winner, else the shipped one. */
 autotune_status store_winner(store *self, const device *on, const problem *task, winner *result,

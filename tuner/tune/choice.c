@@ -24,33 +24,47 @@ static autotune_status admits(const chooser *self, const variant *which, bool *a
                            which, admitted, error);
 }
 
-/* Settles on today's code for `which`. */
-static autotune_status take(chooser *self, choice_kind kind, const variant *which,
-                            autotune_error *error)
+static autotune_status find_flaw(const chooser *self, autotune_error *error)
 {
+    choice *result = self->result;
+    return store_flaw(self->bench->results, self->on, self->task, result->kernel.code.hash,
+                      result->flaw, error);
+}
+
+/* Makes today's code for `which` the result so far. */
+static autotune_status take(chooser *self, const variant *which, autotune_error *error)
+{
+    choice_free(self->result);
     winner *kernel = &self->result->kernel;
     *kernel = (winner){.on = *self->on, .task = *self->task, .which = *which};
     kernel->time_us = kernel->spread = kernel->error = kernel->floor_us = NAN;
     kernel->baseline_us = kernel->cpu_us = NAN;
-    self->result->kind = kind;
-    self->done = true;
-    return generate_program(self->bench->scripts, self->task, self->on->capability, which,
-                            &kernel->code, error);
+    TRY(generate_program(self->bench->scripts, self->task, self->on->capability, which,
+                         &kernel->code, error));
+    return find_flaw(self, error);
 }
 
-static autotune_status take_measured(chooser *self, const measurement *row, const conditions *under,
-                                     autotune_error *error)
+/* Settles on `which` if it is in the narrowed space, and its code has no known flaw. */
+static autotune_status consider(chooser *self, const variant *which, autotune_error *error)
 {
-    TRY(take(self, CHOICE_MEASURED, &row->which, error));
-    TEXT_COPY(self->result->reason, "the fastest measured variant that fits --family and --config");
-    winner *kernel = &self->result->kernel;
+    bool admitted = false;
+    TRY(admits(self, which, &admitted, error));
+    if (admitted)
+        TRY(take(self, which, error));
+    self->done = admitted && !*self->result->flaw;
+    return AUTOTUNE_OK;
+}
+
+static void describe_measured(choice *result, const measurement *row, const conditions *under)
+{
+    TEXT_COPY(result->reason, "the fastest measured variant that fits --family and --config");
+    winner *kernel = &result->kernel;
     if (strcmp(kernel->code.hash, row->hash) == 0) { /* else the time is another code's */
         kernel->under = *under;
         kernel->time_us = row->time_us;
         kernel->spread = row->spread;
         kernel->error = row->error;
     }
-    return AUTOTUNE_OK;
 }
 
 static autotune_status try_measured(chooser *self, const conditions *under, autotune_error *error)
@@ -60,16 +74,11 @@ static autotune_status try_measured(chooser *self, const conditions *under, auto
     TRY(store_measurements(self->bench->results, self->on, self->task, under, &rows, &count,
                            error));
     autotune_status status = AUTOTUNE_OK;
-    const measurement *fastest = NULL;
-    for (const measurement *row = rows; !status && row < rows + count; row++) {
-        bool admitted = false;
-        if (row->status == OUTCOME_OK && (!fastest || row->time_us < fastest->time_us))
-            status = admits(self, &row->which, &admitted, error);
-        if (admitted)
-            fastest = row;
+    for (size_t i = 0; !status && !self->done && i < count && rows[i].status == OUTCOME_OK; i++) {
+        status = consider(self, &rows[i].which, error);
+        if (self->done)
+            describe_measured(self->result, &rows[i], under);
     }
-    if (!status && fastest)
-        status = take_measured(self, fastest, under, error);
     free(rows);
     return status;
 }
@@ -86,14 +95,11 @@ static autotune_status try_stored(chooser *self, autotune_error *error)
     if (self->only.family || self->only.config)
         TRY(admits(self, &best->which, &fits, error));
     if (fits) {
-        self->result->kind = CHOICE_WINNER;
         TEXT_COPY(self->result->reason, "the winner for this device and problem");
         self->done = true;
-        return AUTOTUNE_OK;
+        return find_flaw(self, error);
     }
     conditions under = best->under;
-    winner_free(best);
-    *best = (winner){0};
     return try_measured(self, &under, error);
 }
 
@@ -108,14 +114,11 @@ static autotune_status try_neighbours(chooser *self, autotune_error *error)
         if (strcmp(row->task.kin, self->task->kin) != 0 ||
             row->on.capability != self->on->capability)
             continue;
-        bool admitted = false;
-        status = admits(self, &row->which, &admitted, error);
-        if (status || !admitted)
-            continue;
-        snprintf(self->result->reason, sizeof self->result->reason,
-                 "the configuration that won the nearest tuned problem (%s on %s)", row->task.text,
-                 row->on.name);
-        status = take(self, CHOICE_NEIGHBOUR, &row->which, error);
+        status = consider(self, &row->which, error);
+        if (self->done)
+            snprintf(self->result->reason, sizeof self->result->reason,
+                     "the configuration that won the nearest tuned problem (%s on %s)",
+                     row->task.text, row->on.name);
     }
     free(rows);
     return status;
@@ -136,8 +139,9 @@ static autotune_status choose(chooser *self, bool exact, autotune_error *error)
     variant sound;
     TRY(generate_default(self->bench->scripts, self->task, self->on->capability, self->only, &sound,
                          error));
+    TRY(take(self, &sound, error));
     TEXT_COPY(self->result->reason, "an untuned default");
-    return take(self, CHOICE_DEFAULT, &sound, error);
+    return AUTOTUNE_OK;
 }
 
 autotune_status choice_make(const workbench *bench, const device *on, const problem *task,
@@ -158,6 +162,11 @@ void choice_announce(const workbench *bench, const choice *self)
                      kernel->shipped ? ", as shipped" : "", *kernel->stale ? ", stale: " : "",
                      kernel->stale, kernel->which.family, kernel->which.config,
                      kernel->code.method);
+    if (*self->flaw)
+        workbench_notice(bench,
+                         "WRONG RESULTS came from this kernel when it was last checked (%s); tune "
+                         "this problem again",
+                         self->flaw);
 }
 
 void choice_free(choice *self)

@@ -4,25 +4,19 @@
 
 #include "tune/workbench.h"
 
-/* In order of preference. */
-typedef enum choice_kind {
-    CHOICE_WINNER,    /* of this device and problem, as it was stored */
-    CHOICE_MEASURED,  /* the fastest that --family and --config leave */
-    CHOICE_NEIGHBOUR, /* the configuration that won at the nearest shape */
-    CHOICE_DEFAULT
-} choice_kind;
-
 typedef struct choice {
-    choice_kind kind;
     char reason[2 * LINE_SIZE]; /* "the winner for this device and problem" */
+    char flaw[LINE_SIZE];       /* why its code was found wrong here; as a rule, empty */
     winner kernel; /* `which` and `code` always; the rest is NaN or empty unless it was measured */
 } choice;
 
-/* `exact` refuses a kernel that was not measured on this device and problem. */
+/* Takes the first there is of: the winner, as it was stored; the fastest measured variant that
+ * `only` leaves; the configuration that won at the nearest shape; a default. `exact` refuses the
+ * last two. The middle two pass over code that has a flaw. */
 autotune_status choice_make(const workbench *bench, const device *on, const problem *task,
                             narrowing only, bool exact, choice *result, autotune_error *error);
 
-/* Tells the observer which kernel was taken, and why. */
+/* Tells the observer which kernel was taken and why, and warns of a flaw. */
 void choice_announce(const workbench *bench, const choice *self);
 
 void choice_free(choice *self);

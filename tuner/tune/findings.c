@@ -1,18 +1,9 @@
 #include "tune/findings.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
-
-static int faster_first(const void *x, const void *y)
-{
-    const measurement *a = x, *b = y;
-    double first = a->status == OUTCOME_OK ? a->time_us : INFINITY;
-    double second = b->status == OUTCOME_OK ? b->time_us : INFINITY;
-    return (first > second) - (first < second);
-}
 
 autotune_status findings_open(findings *self, const job *work, autotune_error *error)
 {
@@ -23,8 +14,6 @@ autotune_status findings_open(findings *self, const job *work, autotune_error *e
     for (size_t i = 0; i < count; i++)
         if (!order->fresh || self->stored[i].status == OUTCOME_WRONG)
             self->stored[self->stored_count++] = self->stored[i];
-    if (self->stored_count > 0)
-        qsort(self->stored, self->stored_count, sizeof *self->stored, faster_first);
     return AUTOTUNE_OK;
 }
 
