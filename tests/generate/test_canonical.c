@@ -1,7 +1,5 @@
 /* Seeded properties of a problem's canonical text, and of the hashes of generated code. */
-#include <locale.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/text.h"
@@ -138,35 +136,6 @@ static void a_hash_follows_all_that_runs(void **state)
     assert_false(keeps_hash((edit){.body = " f(${p}, \"a  // b\"); "}));
 }
 
-/* Makes this process write 1.5 as 1,5, if the system can compile a locale. */
-static bool use_decimal_commas(void)
-{
-    static const char numbers[] = "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\n"
-                                  "grouping -1\nEND LC_NUMERIC\n";
-    static const char letters[] = "CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n";
-    text command = {0};
-    text_format(&command, "localedef --quiet -c -f '%s' -i '%s' '%s'",
-                scratch_write("letters", letters, strlen(letters)),
-                scratch_write("numbers", numbers, strlen(numbers)), scratch_path("comma"));
-    bool ran = system(command.bytes) != -1; /* it warns of the categories that are left out */
-    text_free(&command);
-    setenv("LOCPATH", scratch_path(""), 1);
-    return ran && setlocale(LC_NUMERIC, "comma");
-}
-
-static void code_is_the_same_in_any_locale(void **state)
-{
-    (void)state;
-    if (!use_decimal_commas())
-        skip();
-    char spelt[NAME_SIZE], computed[NAME_SIZE];
-    hash_of((edit){.body = "f(1.5);"}, spelt);
-    hash_of((edit){.body = "f(${tostring(p / 2)});"}, computed);
-    assert_string_equal(localeconv()->decimal_point, ",");
-    setlocale(LC_NUMERIC, "C");
-    assert_string_equal(computed, spelt);
-}
-
 /* The two generators take the variants in opposite orders, so nothing may carry over. */
 static void listed_variants_generate_the_same_code_every_time(void **state)
 {
@@ -204,7 +173,6 @@ int main(void)
         cmocka_unit_test(canonical_text_gives_back_the_same_problem),
         scratch_test(a_hash_ignores_comments_layout_and_other_values),
         scratch_test(a_hash_follows_all_that_runs),
-        scratch_test(code_is_the_same_in_any_locale),
         cmocka_unit_test(listed_variants_generate_the_same_code_every_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

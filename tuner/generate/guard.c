@@ -6,7 +6,6 @@
 
 #include "core/clock.h"
 #include "core/error.h"
-#include "core/plain_locale.h"
 
 enum { LIMIT_SECONDS = 5, LIMIT_MIB = 256, INSTRUCTIONS_BETWEEN_CHECKS = 100, DEEPEST_SOUGHT = 64 };
 
@@ -111,9 +110,7 @@ autotune_status guard_run(lua_State *lua, lua_CFunction body, void *argument, au
     lua_pushcfunction(lua, body);
     lua_pushlightuserdata(lua, argument);
     int count;
-    locale_t before = uselocale(plain_locale()); /* Lua prints numbers and sorts words by it */
     int result = lua_resume(lua, NULL, 1, &count);
-    uselocale(before);
     if (result == LUA_OK)
         return AUTOTUNE_OK;
     autotune_status status = explain(lua, result, error);

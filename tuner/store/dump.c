@@ -7,20 +7,17 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "core/plain_locale.h"
 #include "store/database.h"
 
 /* With no more digits than it takes to read back as the same number. */
 static void write_real(text *out, double value)
 {
     char digits[32];
-    locale_t before = uselocale(plain_locale());
     for (int precision = 15; precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
         if (strtod(digits, NULL) == value)
             break;
     }
-    uselocale(before);
     text_add(out, digits, strlen(digits));
 }
 

@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "core/plain_locale.h"
 #include "store/database.h"
 #include "store/dump.h"
 
@@ -133,7 +132,7 @@ static autotune_status malformed(const dump_reader *self, const char *fault, spa
 static bool parse_real(const text *digits, double *value)
 {
     char *end = NULL;
-    *value = strtod_l(text_string(digits), &end, plain_locale());
+    *value = strtod(text_string(digits), &end);
     return digits->length > 0 && *end == '\0' && !isnan(*value);
 }
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "core/plain_locale.h"
 #include "core/text.h"
 
 enum { MOST_FAMILIES = 64 };
@@ -124,7 +123,7 @@ static void order_values(space *family, int p)
     double numbers[SPACE_MAX_LEVELS];
     for (int i = 0; i < parameter->levels; i++) {
         char *end;
-        numbers[i] = strtod_l(parameter->values[i], &end, plain_locale());
+        numbers[i] = strtod(parameter->values[i], &end);
         if (*end || isnan(numbers[i]))
             return;
     }

@@ -7,7 +7,6 @@
 #include "core/child.h"
 #include "core/clock.h"
 #include "core/message.h"
-#include "core/plain_locale.h"
 #include "gpu/fixture.h"
 #include "worker/protocol.h"
 
@@ -35,7 +34,7 @@ struct worker {
 static double patience(const worker *self, pace expected)
 {
     const char *setting = getenv("AUTOTUNE_HANG_SECONDS");
-    double least = setting ? strtod_l(setting, NULL, plain_locale()) : 0;
+    double least = setting ? strtod(setting, NULL) : 0;
     double brisk = (least > 0 ? least : 5) + (self->floor_us > 0 ? 1e-3 * self->floor_us : 0);
     if (expected == PACE_BRISK)
         return brisk;
