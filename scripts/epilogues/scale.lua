@@ -13,6 +13,7 @@ local words = require("words")
 ---@field squared boolean?
 ---@field reduces boolean? it stores no matrix, so its `finish` takes no store. The kernel before makes its operands,
 ---which its `derive` names (`x`, `y`, `rows`, `columns`, `pack`). A job takes tiles in spans of `span`, a power of two.
+---@field band_registers integer? that it keeps from tile to tile, for each two rows of a thread
 ---@field derive fun(v: table, summing_error: number)? given the mainloop's error, relative to sum |x||y|
 ---@field plan fun(run: Routine, v: table, tile: integer[], product: fun(overlap: boolean, ...: string))
 

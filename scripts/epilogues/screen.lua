@@ -14,7 +14,6 @@ local MOST_SLOTS = 1024 -- each bit of a slot is a bit less of an estimate
 ---@field columns fun(v: table): integer a thread's, in a tile
 ---@field pitches (fun(v: table): integer, integer)? of the packed queries and corpus, if it can skip padding
 ---@field values table<string, (integer|string)[]> in place of the family's own; a single one is no longer a parameter
----@field constraints Constraint[]?
 ---@field defaults table[] in place of some of the first default's values
 
 ---@type Mainloop[]
@@ -32,10 +31,6 @@ local MAINLOOPS = {
     values = { tile_m = { 128, 192, 256 }, tile_n = { 128, 256 }, threads = { 384, 512 },
       stages = { 4, 6, 10 }, order = { 32 }, resident = { "none", "a" }, schedule = { "together", "staggered" },
       waves = { 1, 4, 16 }, buffers = { 0 }, evict = { "normal" } },
-    constraints = {
-      { name = "a consumer's minima fit in its registers",
-        holds = function(v) return v.registers + 20 * v.bands <= v.consumer_registers end },
-    },
     defaults = {
       { tile_n = 128, cluster = 2, resident = "a", stages = 10, schedule = "staggered" },
       { tile_n = 128, cluster = 2, resident = "none", stages = 6, schedule = "together" },
@@ -107,6 +102,7 @@ local function epilogue_of(mainloop)
     template = "epilogue/screen.cuh",
     needs_norms = true,
     reduces = true,
+    band_registers = 22,
     derive = function(v)
       local corpus_pitch = v.problem.d
       v.query_pitch = corpus_pitch
@@ -151,8 +147,7 @@ local function screened(mainloop, metric)
       screening.derive(v)
       family.derive(v)
     end,
-    constraints = words.join(family.constraints, mainloop.constraints or {},
-      { ENOUGH_GROUPS, screening.pool_fits, screening.bins_fit }),
+    constraints = words.join(family.constraints, { ENOUGH_GROUPS, screening.pool_fits, screening.bins_fit }),
     defaults = function(problem, target)
       local first = family.defaults(as_product(problem), target)[1]
       return words.map(mainloop.defaults, function(own)

@@ -4,7 +4,7 @@ local mainloops = require("mainloops")
 local operands = require("operands")
 local words = require("words")
 
-local STAGING_BUFFER = 64 * 128
+local STAGING_BUFFER, RESIDENT_SCRATCH = 64 * 128, 64 * 128
 
 -- How the register file is shared out, by the number of consumers. One needs no sharing.
 local CONSUMER_REGISTERS = { 255, 232, 160 }
@@ -16,16 +16,18 @@ local function derive(v, epilogue)
   local d, held = v.problem.d, v.resident ~= "none"
   v.epilogue, v.splits = epilogue, v.splits or 1
   operands.derive(v, { aligned = true, clips = true, tensor = true })
-  v.staged = not epilogue.reduces and v.problem.output.size == 2 and v.splits == 1
+  v.staged = not epilogue.reduces and v.splits == 1
   v.consumers = v.threads // 128 - 1
   v.sharers = v.schedule == "alternate" and 1 or v.consumers
   v.bands = v.tile_m // (64 * v.sharers)
   v.consumer_registers, v.producer_registers = CONSUMER_REGISTERS[v.consumers], PRODUCER_REGISTERS[v.consumers]
   local sets = v.folds and 1 + v.parts or 1 -- of sums
   v.registers = v.bands * (sets * v.tile_n // 2 + (held and autotune.ceil_div(d, 16) * 4 or 0))
-    + (epilogue.needs_norms and not v.folds and v.tile_n // 4 or 0) + 24
+    + v.bands * (epilogue.band_registers or 0) + 24
+  v.begins_late = v.folds or v.registers + (epilogue.needs_norms and v.tile_n // 4 or 0) > v.consumer_registers
   v.stage_bytes = ((held and 0 or v.tile_m) + v.tile_n) * v.tile_d * 2 * v.parts
-  v.shared = v.stages * (v.stage_bytes + 16) + (v.staged and v.consumers * v.buffers * STAGING_BUFFER or 0)
+  v.shared = v.stages * (v.stage_bytes + 16)
+    + v.consumers * ((v.staged and v.buffers * STAGING_BUFFER or 0) + (held and RESIDENT_SCRATCH or 0))
   mainloops.finish_values(v, v.tile_d)
 end
 
@@ -52,8 +54,8 @@ local constraints = {
   { name = "only resident rows come in more than one wave",
     holds = function(v) return v.resident ~= "none" or v.waves == 1 end },
   { name = "resident rows need 16-bit results and one share",
-    holds = function(v) return v.resident == "none" or v.staged or v.epilogue.reduces end },
-  { name = "only 16-bit results are staged",
+    holds = function(v) return v.resident == "none" or v.problem.output.size == 2 and v.splits == 1 end },
+  { name = "only whole results are staged",
     holds = function(v) return v.staged or v.epilogue.reduces or v.buffers == 2 and v.evict == "normal" end },
 }
 
@@ -70,12 +72,15 @@ local function map_operand(run, v, side, height, blocks)
 end
 
 ---@param run Routine
+---@param v table
 ---@return string[] # the kernel's arguments for it
-local function map_result(run)
+local function map_result(run, v)
+  local size = v.problem.output.size
   -- A store's last 16 bytes are written whole, so the lines must end on them too.
-  run:let("out_is_mapped", "$out % 16 == 0 && $out_pitch % 8 == 0 && $out_columns % 8 == 0")
-  run:map({ name = "out_map", when = "out_is_mapped", base = "$out", element = 2, columns = "$out_columns",
-    rows = "$out_rows", pitch = "$out_pitch * 2", box = { 64, 64 }, swizzle = 128 })
+  run:let("out_is_mapped", ("$out %% 16 == 0 && $out_pitch %% %d == 0 && $out_columns %% %d == 0")
+    :format(16 // size, 16 // size))
+  run:map({ name = "out_map", when = "out_is_mapped", base = "$out", element = size, columns = "$out_columns",
+    rows = "$out_rows", pitch = "$out_pitch * " .. size, box = { 128 // size, 64 }, swizzle = 128 })
   return { "map out_map", "int out_is_mapped" }
 end
 
@@ -86,7 +91,7 @@ local function plan(run, v)
     local held = v.resident ~= "none"
     if not held then map_operand(run, v, "x", v.tile_m, 1) end
     map_operand(run, v, "y", v.tile_n, v.cluster)
-    local result = v.staged and map_result(run) or {}
+    local result = v.staged and map_result(run, v) or {}
     run:let("clusters", "sm_count / $cluster")
     run:let("tile_rows", "ceil_div($rows, $tile_m * $cluster)")
     run:let("tile_columns", v.epilogue.reduces and "$columns / $tile_n / span" or "ceil_div($columns, $tile_n)")
@@ -105,7 +110,7 @@ end
 local function defaults(problem)
   local streaming = { tile_m = 128, tile_n = 256, tile_d = 64, threads = 384, stages = 4, cluster = 2, order = 8,
     resident = "none", schedule = "together", waves = 1, buffers = 2, evict = "normal" }
-  local resident = words.merge(streaming, { tile_n = 128, stages = 10, resident = problem.n >= problem.m and "b" or "a",
+  local resident = words.merge(streaming, { tile_n = 128, stages = 8, resident = problem.n >= problem.m and "b" or "a",
     schedule = "staggered", waves = 4, buffers = 4, evict = "first" })
   local alternate = words.merge(streaming, { tile_n = 128, stages = 6, schedule = "alternate" })
   local split = words.merge(streaming, { tile_n = 128, stages = 3 })

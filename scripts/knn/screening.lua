@@ -6,7 +6,7 @@ local operands = require("operands")
 local words = require("words")
 
 local RECORDS_BYTES, QUERIES_BYTES = 160 << 20, 32 << 20
-local RECORD_BYTES, FACTS_BYTES = 8, 32
+local RECORD_BYTES, FACTS_BYTES = 12, 32
 local PACK_THREADS, SURVEY_THREADS, PATCH_THREADS = 256, 512, 256
 local LOADS_IN_FLIGHT = 10
 local FEWEST_SLOTS = 4
@@ -60,7 +60,7 @@ function screening.derive(v)
   v.bins = autotune.ceil_div(4 * asked.k, threads)
   v.capacity = autotune.round_up(math.max(2 * threads, (asked.k > 512 and 2 or 4) * asked.k), 128)
   v.listed = math.max(1024, v.bins * threads)
-  v.search_shared = v.capacity * 2 * asked.real.size + 4 * v.listed + 2304
+  v.search_shared = v.capacity * 2 * asked.real.size + 7 * v.listed + 2304
   v.refine_unroll = math.min(v.chain_pieces, LOADS_IN_FLIGHT)
   v.refine_blocks = math.max(1, math.min(16, ({ 1024, 768, [4] = 512 })[v.refine_batch] // threads))
   v.rounding = v.rounding or operands.row_sweep(autotune.ceil_div(v.problem.d, v.width), 8)

@@ -19,6 +19,16 @@ struct Epilogue {
     Real row_norms[Fragment::ROWS];
     Vector<Real, Fragment::ADJACENT> column_norms[Fragment::COLUMNS / Fragment::ADJACENT];
 
+@if begins_late then
+    __device__ __forceinline__ void prefetch(const Fragment &at)
+    {
+@  if resident == "none" then
+        prefetch_rows(x_norms, at);
+@  end
+        prefetch_columns(y_norms, at);
+    }
+
+@end
     // A mainloop calls this before it multiplies, if it can, to hide the loads.
     __device__ __forceinline__ void begin(const Fragment &at)
     {

@@ -26,23 +26,26 @@ __device__ __forceinline__ unsigned column_of(unsigned group, unsigned slot, uns
 }
 
 @include "knn/search.cuh"
-#define EPILOGUE_PARAMETERS , const float *biases, Record *records, unsigned groups, unsigned span
+#define EPILOGUE_PARAMETERS , const float *biases, float *records, unsigned groups, unsigned span
 #define EPILOGUE_ARGUMENTS , biases, records, groups, span
 
-// Picture a group's estimates as a table, in lines of LINE. The best is the least of its line and of
-// its place in the lines; the second best differs from it in one of the two, and is the least
-// there. So those minima are enough, and an estimate costs two comparisons and needs no tag.
+// A row under some limit has both its line of the group's table, and its place in the lines, under
+// that limit. So the minima of those make a record, and an estimate costs two comparisons and no tag.
 struct Epilogue {
-    static constexpr int LINE = Fragment::COLUMNS < 8 ? Fragment::COLUMNS : 8, ADJACENT = Fragment::ADJACENT;
+    static constexpr int PLACES = Fragment::COLUMNS < LINE ? Fragment::COLUMNS : LINE, ADJACENT = Fragment::ADJACENT;
 
     Extent result;
     const float *biases;
-    Record *records;
+    float *records;
     unsigned groups, span;
     Vector<float, ADJACENT> bias[Fragment::COLUMNS / ADJACENT];
-    Record lines[Fragment::ROWS];
-    float places[Fragment::ROWS][LINE];
+    Lowest<3> lines[Fragment::ROWS];
+    float places[Fragment::ROWS][PLACES];
 
+@if begins_late then
+    __device__ __forceinline__ void prefetch(const Fragment &at) { prefetch_columns(biases, at); }
+
+@end
     __device__ __forceinline__ void begin(const Fragment &at)
     {
         const float *first = biases + at.column(0);
@@ -55,11 +58,22 @@ struct Epilogue {
     {
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++) {
-            lines[r] = {FAR, FAR};
+            lines[r] = {FAR, FAR, FAR};
 #pragma unroll
             for (float &least : places[r])
                 least = FAR;
         }
+    }
+
+    __device__ __forceinline__ Lowest<3> record_of(int r, unsigned mask) const
+    {
+        Lowest<3> across{FAR, FAR, FAR};
+#pragma unroll
+        for (int i = 0; i < PLACES; i++)
+            across.add(tagged(places[r][i], mask, i), i);
+        auto corner = [&](int i) { return (__float_as_uint(lines[r].at[i]) | __float_as_uint(across.at[i])) & mask; };
+        return {tagged(lines[r].at[0], mask, corner(0)), tagged(fminf(lines[r].at[1], across.at[1]), mask, corner(1)),
+                fminf(lines[r].at[2], across.at[2])};
     }
 
     __device__ __forceinline__ void close_groups(const Fragment &at, unsigned mask)
@@ -68,15 +82,20 @@ struct Epilogue {
         unsigned within = at.column(0) % TILE_N;
         unsigned group = (at.column(0) / TILE_N >> (31 - __clz(span))) * ACROSS +
                          within / spacing.block * spacing.sharers + within % spacing.block / ADJACENT;
+        Lowest<3> closed[Fragment::ROWS];
 #pragma unroll
-        for (int r = 0; r < Fragment::ROWS; r++) {
-            Record across{FAR, FAR};
+        for (int r = 0; r < Fragment::ROWS; r++)
+            closed[r] = record_of(r, mask);
+        auto store = [&](int r) { Records(records, groups, at.row(r)).store(group, closed[r]); };
+        if (LIKELY(at.row(Fragment::ROWS - 1) < result.rows)) { // with a branch for each, rows would not overlap
 #pragma unroll
-            for (int i = 0; i < LINE; i++)
-                across.add(tagged(places[r][i], mask, i));
-            float best = tagged(lines[r].best, LINE - 1, __float_as_uint(across.best) % LINE);
-            if (at.row(r) < result.rows)
-                records[(size_t)at.row(r) * groups + group] = {best, fminf(lines[r].second, across.second)};
+            for (int r = 0; r < Fragment::ROWS; r++)
+                store(r);
+        } else {
+#pragma unroll
+            for (int r = 0; r < Fragment::ROWS; r++)
+                if (at.row(r) < result.rows)
+                    store(r);
         }
     }
 
@@ -87,12 +106,12 @@ struct Epilogue {
         if (tile == 0)
             open_groups();
 #pragma unroll
-        for (int first = 0; first < Fragment::COLUMNS; first += LINE)
+        for (int first = 0; first < Fragment::COLUMNS; first += PLACES)
 #pragma unroll
             for (int r = 0; r < Fragment::ROWS; r++) {
                 float least;
 #pragma unroll
-                for (int c = first; c < first + LINE; c++) {
+                for (int c = first; c < first + PLACES; c++) {
                     float estimate = fmaf(sums.at(r, c), -2, bias[c / ADJACENT].at[c % ADJACENT]);
                     least = c == first ? estimate : fminf(least, estimate);
                     places[r][c - first] = fminf(places[r][c - first], estimate);

@@ -1,98 +1,83 @@
 @include "ptx/tma_store.cuh"
-// Writes a warpgroup's fragments through shared memory, in boxes of 64 x 64 that the accelerator
-// carries off while the warpgroup goes on. It needs rows aligned to 16 bytes; for any others, the
-// threads copy the boxes out themselves.
-struct Store {
+@local halves = problem.output.size == 2
+// A consumer writes its fragments to shared memory, in boxes of 64 lines of 128 bytes, and goes on. A
+// courier warp carries them off. The two fill and empty the halves of the buffers in turn, and meet
+// at two barriers: one says that a half is free, and the other that it is full.
+struct Staging {
     static constexpr int BUFFERS = ${buffers}, BUFFER_BYTES = 64 * 128, BYTES = BUFFERS * BUFFER_BYTES;
-    static constexpr int BOXES = BANDS * TILE_N / 64, BATCH = BOXES % 2 ? 1 : BUFFERS / 2; // boxes to a barrier
+    static constexpr int BOX_N = 128 / sizeof(Output), ACROSS = TILE_N / BOX_N, BOXES = BANDS * ACROSS;
+    static constexpr int BATCH = BOXES % 2 ? 1 : BUFFERS / 2; // boxes to a meeting
+    static constexpr int MEETERS = 128 + 32;
 
-    Output *out;
-    long long pitch;
-    Extent result;
-    const TensorMap &map;
-    bool mapped;
     unsigned char *buffers;
-    int warpgroup;
-    int next = 0;
+    int consumer;
+    int half = 0;
 
-    __device__ __forceinline__ bool leads() const { return elected_in(4 * warpgroup); }
-    static __device__ unsigned swizzled(unsigned row, unsigned piece) { return row * 128 + (piece ^ row % 8) * 16; }
+    __device__ int free() const { return 4 + 2 * consumer; } // the first four names are taken
+    __device__ int full() const { return free() + 1; }
+    __device__ unsigned char *buffer(int i) const { return buffers + (half * BATCH + i) * BUFFER_BYTES; }
+};
 
-    // Where this lane's row of the four matrices for columns 16 j to 16 j + 15 goes.
-    static __device__ __forceinline__ unsigned slot(int j)
+struct Store : Staging {
+@if halves then
+    using Staged = unsigned[4][4]; // a thread's part of a box: four times four matrices
+
+    template <class Value> static __device__ __forceinline__ void gather(Staged &to, int box, Value &value)
+    {
+#pragma unroll
+        for (int i = 0; i < 16; i++) {
+            int r = box / ACROSS * 2 + i % 2, c = box % ACROSS * 16 + i / 2 * 2;
+            to[i / 4][i % 4] = narrow_pair(value(r, c), value(r, c + 1));
+        }
+    }
+
+    static __device__ __forceinline__ void scatter(unsigned char *buffer, const Staged &from)
     {
         unsigned warp = threadIdx.x % 128 / 32, lane = threadIdx.x % 32;
-@if swapped then
-        return j * 16 * 128 + swizzled(lane / 16 * 8 + lane % 8, warp * 2 + lane / 8 % 2);
+#pragma unroll
+        for (int j = 0; j < 4; j++)
+@  if swapped then
+            store_matrices(shared_address(buffer) + j * 16 * 128 + swizzled(lane / 16 * 8 + lane % 8, warp * 32 + lane / 8 % 2 * 16), from[j]);
+@  else
+            store_matrices(shared_address(buffer) + (swizzled(warp * 16 + lane % 16, lane / 16 * 16) ^ j * 32), from[j]);
+@  end
+    }
 @else
-        return swizzled(warp * 16 + lane % 16, lane / 16) ^ j * 32;
-@end
-    }
+    using Staged = Vector<Output, 2>[4][2]; // a thread's part of a box: four runs in two rows
 
-    __device__ __forceinline__ void copy_out(const unsigned char *buffer, Place box)
-    {
-        Extent size = ${swapped and "{result.columns, result.rows}" or "result"};
-        unsigned column = threadIdx.x % 64;
-        if (box.column + column < size.columns)
-#pragma unroll 4
-            for (unsigned row = threadIdx.x % 128 / 64; row < 64 && box.row + row < size.rows; row += 2)
-                out[(box.row + row) * pitch + box.column + column] =
-                    reinterpret_cast<const Output *>(buffer + swizzled(row, column / 8))[column % 8];
-    }
-
-    // Box `box` of a fragment holds rows r and r + 1 of each thread, from column c on.
-    static __device__ int first_row(int box) { return box / (TILE_N / 64) * 2; }
-    static __device__ int first_column(int box) { return box % (TILE_N / 64) * 16; }
-
-    template <class Value> __device__ __forceinline__ void stage(unsigned char *buffer, int box, Value &value)
+    template <class Value> static __device__ __forceinline__ void gather(Staged &to, int box, Value &value)
     {
 #pragma unroll
-        for (int j = 0; j < 4; j++) {
-            unsigned pairs[4];
-#pragma unroll
-            for (int i = 0; i < 4; i++) {
-                int r = first_row(box) + i % 2, c = first_column(box) + j * 4 + i / 2 * 2;
-                pairs[i] = narrow_pair(value(r, c), value(r, c + 1));
-            }
-            store_matrices(shared_address(buffer) + slot(j), pairs);
+        for (int i = 0; i < 8; i++) {
+            int r = box / ACROSS * 2 + i % 2, c = box % ACROSS * 8 + i / 2 * 2;
+            to[i / 2][i % 2] = {value(r, c), value(r, c + 1)};
         }
     }
 
-    static __device__ __forceinline__ Place corner(const Fragment &at, int box)
+    static __device__ __forceinline__ void scatter(unsigned char *buffer, const Staged &from)
     {
-        unsigned row = at.row(first_row(box)) / 64 * 64, column = at.column(first_column(box)) / 64 * 64;
-        return ${swapped and "{column, row}" or "{row, column}"};
+        unsigned first = swizzled(threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4, threadIdx.x % 4 * 8);
+#pragma unroll
+        for (int i = 0; i < 8; i++)
+            store_vector(reinterpret_cast<Output *>(buffer + (first ^ i / 2 * 32) + i % 2 * 8 * 128), from[i / 2][i % 2]);
     }
+@end
 
-    template <class Value> __device__ __forceinline__ void write(const Fragment &at, Value value)
+    template <class Value> __device__ __forceinline__ void write(const Fragment &, Value value)
     {
 #pragma unroll
-        for (int first = 0; first < BOXES; first += BATCH) {
-            unsigned char *batch = buffers + next * BUFFER_BYTES;
-            next = next + BATCH == BUFFERS ? 0 : next + BATCH;
+        for (int first = 0; first < BOXES; first += BATCH, half ^= 1) {
+            Staged staged[BATCH];
 #pragma unroll
             for (int i = 0; i < BATCH; i++)
-                stage(batch + i * BUFFER_BYTES, first + i, value);
-            tma_fence();
-            if (leads()) // so that one barrier says both that these buffers are full and that the next are free
-                tma_store_wait<BUFFERS - 2 * BATCH>();
-            named_sync(4 + warpgroup, 128); // the first four names are taken
-            if (!LIKELY(mapped)) {
-#pragma unroll 1
-                for (int i = 0; i < BATCH; i++)
-                    copy_out(batch + i * BUFFER_BYTES, corner(at, first + i));
-            } else if (leads()) {
+                gather(staged[i], first + i, value);
+            named_sync(free(), MEETERS);
 #pragma unroll
-                for (int i = 0; i < BATCH; i++)
-                    tma_store(map, corner(at, first + i).column, corner(at, first + i).row, shared_address(batch) + i * BUFFER_BYTES);
-            }
+            for (int i = 0; i < BATCH; i++)
+                scatter(buffer(i), staged[i]);
+            tma_fence();
+            named_arrive(full(), MEETERS);
         }
-    }
-
-    __device__ __forceinline__ void drain()
-    {
-        if (leads())
-            tma_store_wait<0>();
     }
 };
 

@@ -36,16 +36,16 @@ __device__ __forceinline__ float bias_for(float norm)
 }
 
 // No row that scores as well as `score` has an estimate above this. It is NaN if nothing is known.
-__device__ inline double limit_for(const Query &query, const Frame &frame, Score score)
+__device__ inline double limit_for(const Query &query, Score scale, Score score)
 {
 @if metric == "dot" then
-    double least = query.factor * (score - 2 * LEAST_SCORE * TERMS) * frame.scale - query.shift;
+    double least = query.factor * (score - 2 * LEAST_SCORE * TERMS) * scale - query.shift;
     double slack = 1.02 * ((SCORING + SUMMING / 4) * query.shift_size + 4 * RADIUS * VANISHING) + fabs(least) * 0x1p-40;
     return query.norm == query.norm ? 2 * (slack - least) : query.norm;
 @else
 @  if metric == "euclid" then
     constexpr double STRAYING = ROUNDING;
-    double reach = (score * (1 + SCORING) + LEAST_SCORE) * frame.scale;
+    double reach = (score * (1 + SCORING) + LEAST_SCORE) * scale;
     double x_size = (sqrt(query.norm * (1 + SUMMING / 2)) + VANISHING) / (1 - STRAYING), y_size = x_size + reach;
     if (!(y_size < 65000)) // a row that did not fit in fp16 may be near enough
         return NOT_A_NUMBER;

@@ -1,15 +1,47 @@
-// A screen gives each pair an estimate, lower for a better pair, and keeps only the two lowest of
-// each group of rows.
+// A screen gives each pair an estimate, lower for a better pair, and keeps only a record of the
+// lowest in each group of rows.
 
 constexpr float FAR = 0x1p100f; // the estimate of a row that cannot matter; of one that always might, -FAR
 
-struct alignas(8) Record {
-    float best, second; // the low bits of `best` are its row's slot
+// The N lowest estimates so far, in order.
+template <int N> struct Lowest {
+    float at[N];
 
-    __device__ __forceinline__ void add(float estimate)
+    // `held` spares comparisons with places that nothing has filled yet.
+    __device__ __forceinline__ void add(float estimate, int held = N)
     {
-        second = fminf(second, fmaxf(best, estimate));
-        best = fminf(best, estimate);
+#pragma unroll
+        for (int i = N - 1; i >= 0; i--) {
+            float rival = i > 0 ? fmaxf(at[i - 1], estimate) : estimate;
+            if (i <= held)
+                at[i] = i < held ? fminf(at[i], rival) : rival;
+        }
+    }
+};
+
+// Picture a group's slots as a table, in lines of LINE. The low bits of its `best` estimate name that
+// row's slot, and those of `second` the opposite corner of a rectangle. No other row is under
+// `second`, and no row off the rectangle's corners is under `third`.
+constexpr unsigned LINE = 8;
+
+struct alignas(8) RunnersUp {
+    float second, third;
+};
+
+// One query's records. Few of the runners-up are ever read, so they lie apart.
+struct Records {
+    RunnersUp *runners_up;
+    float *best;
+
+    __device__ Records(float *all, unsigned groups, size_t query)
+        : runners_up(reinterpret_cast<RunnersUp *>(all + query * groups * 3)), best(all + (query * 3 + 2) * groups)
+    {
+    }
+
+    __device__ __forceinline__ void store(unsigned group, Lowest<3> record) const
+    {
+        best[group] = record.at[0];
+        runners_up[group] = {record.at[1], record.at[2]};
     }
 };
 

@@ -1,13 +1,14 @@
 @include "select/selector.cuh"
 // A block's search for one query's neighbours in one slice of the corpus.
 constexpr int SEARCH_THREADS = ${refine_threads}, SEARCH_BATCH = ${refine_batch}, LISTED = ${listed};
+constexpr unsigned WHOLES = LISTED / 4, SINGLES = LISTED - WHOLES;
 using Best = Selector<Key, SEARCH_THREADS, ${capacity}>;
 
 struct SearchMemory {
     Best::Pool pool;
-    unsigned list[LISTED];
-    unsigned from_front, from_back; // how much of the list is in use
-    Key reached;
+    unsigned hits[SINGLES], list[LISTED];      // groups under a limit; their rows, and from the back, whole groups
+    unsigned hit_count, from_front, from_back; // how much of them is in use
+    unsigned reached;
 };
 static_assert(sizeof(SearchMemory) <= ${search_shared}, "the plan gives it too little");
 

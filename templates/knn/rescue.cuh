@@ -5,14 +5,14 @@ constexpr int PATCH_THREADS = 256, PATCH_QUERIES = ${tile_queries};
 
 __device__ __forceinline__ unsigned patch_rows(unsigned slots) { return (slots + 31) / 32 * 32; }
 
-__device__ __forceinline__ Key *patch_keys(Record *records, unsigned groups, size_t query)
+__device__ __forceinline__ Key *patch_keys(float *records, unsigned groups, size_t query)
 {
-    return reinterpret_cast<Key *>(records + query * groups);
+    return reinterpret_cast<Key *>(Records(records, groups, query).runners_up);
 }
 
 // A warp takes one patch and a few queries at a time.
 extern "C" __global__ void __launch_bounds__(PATCH_THREADS)
-score_patches(const Coordinate *a, const Coordinate *b, unsigned rows, unsigned groups, unsigned slots, Record *records,
+score_patches(const Coordinate *a, const Coordinate *b, unsigned rows, unsigned groups, unsigned slots, float *records,
               const unsigned *stranded)
 {
     let_next_kernel_start();
@@ -57,7 +57,7 @@ __device__ __forceinline__ int list_patches(SearchMemory &memory, const Key *key
 }
 
 extern "C" __global__ void __launch_bounds__(SEARCH_THREADS)
-rescue(SLICE_PARAMETERS, unsigned rows, unsigned groups, unsigned slots, Record *records, const unsigned *stranded)
+rescue(SLICE_PARAMETERS, unsigned rows, unsigned groups, unsigned slots, float *records, const unsigned *stranded)
 {
     extern __shared__ __align__(16) unsigned char search_memory[];
     SearchMemory &memory = *reinterpret_cast<SearchMemory *>(search_memory);

@@ -13,9 +13,9 @@ __device__ __forceinline__ int first_of(int start, int piece) { return start + (
 // Memory need not idle while the queries are packed.
 __device__ __forceinline__ void prefetch_start(const Coordinate *row)
 {
-    constexpr int LINE = 128 / sizeof(Coordinate);
+    constexpr int CACHE_LINE = 128 / sizeof(Coordinate);
 #pragma unroll
-    for (int p = 0; p < 4 * LINE && p < TERMS; p += LINE)
+    for (int p = 0; p < 4 * CACHE_LINE && p < TERMS; p += CACHE_LINE)
         prefetch_to_l2(row + p);
 }
 
@@ -80,9 +80,9 @@ struct Estimator {
 
 extern "C" __global__ void __launch_bounds__(THREADS, ${blocks})
 scan(const Half *packed, unsigned count, const Coordinate *b, unsigned rows, unsigned group_count, unsigned slots,
-     const Frame *frame, Record *records)
+     const Frame *frame, float *records)
 {
-    __shared__ Record kept[WARPS][QUERIES][16];
+    __shared__ __align__(8) Lowest<2> kept[WARPS][QUERIES][16];
     let_next_kernel_start();
     Groups groups{rows, group_count, slots};
     unsigned warp = threadIdx.x / 32, g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
@@ -91,7 +91,7 @@ scan(const Half *packed, unsigned count, const Coordinate *b, unsigned rows, uns
 #pragma unroll
     for (int q = 0; q < QUERIES / 8; q++)
         queries[q] = packed + (size_t)min(first_query + q * 8 + g, count - 1) * D;
-    auto record = [&](int i) -> Record & { return kept[warp][i / 4 * 8 + t * 2 + i % 2][g + i / 2 % 2 * 8]; };
+    auto record = [&](int i) -> Lowest<2> & { return kept[warp][i / 4 * 8 + t * 2 + i % 2][g + i / 2 % 2 * 8]; };
 #pragma unroll
     for (int i = 0; i < QUERIES / 2; i++)
         record(i) = {FAR, FAR};
@@ -125,9 +125,9 @@ scan(const Half *packed, unsigned count, const Coordinate *b, unsigned rows, uns
 
     __syncthreads();
     for (unsigned i = threadIdx.x; i < QUERIES * 16 && first_query + i / 16 < count; i += THREADS) {
-        Record merged{FAR, FAR};
+        Lowest<2> merged{FAR, FAR};
         for (int other = 0; other < WARPS; other++)
-            merged.add(kept[other][i / 16][i % 16].best), merged.add(kept[other][i / 16][i % 16].second);
-        records[(size_t)(first_query + i / 16) * group_count + first_group + i % 16] = merged;
+            merged.add(kept[other][i / 16][i % 16].at[0]), merged.add(kept[other][i / 16][i % 16].at[1]);
+        Records(records, group_count, first_query + i / 16).store(first_group + i % 16, {merged.at[0], merged.at[1], merged.at[1]});
     }
 }

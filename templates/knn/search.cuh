@@ -1,5 +1,6 @@
 @include "knn/score.cuh"
 @include "knn/pack.cuh"
 @include "knn/ranking.cuh"
+@include "knn/candidates.cuh"
 @include "knn/refine.cuh"
 @include "knn/rescue.cuh"

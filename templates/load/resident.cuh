@@ -1,46 +1,62 @@
-@include "ptx/prefetch.cuh"
+@include "ptx/matrices.cuh"
+@include "ptx/prefetch_range.cuh"
 // A consumer's rows of x, held in registers while many tiles of y stream past. They come straight
 // from the caller's matrix, however it is aligned, so x is never packed.
+//
+// In wgmma's layout a load would touch eight rows, and L1 takes a cycle for each line. So a warp reads
+// along its rows instead, and puts them in order through a little shared memory, 64 terms at a time.
 struct Resident {
-    static constexpr int STEPS = (D + 15) / 16;
+    static constexpr int STEPS = (D + 15) / 16, WARP_BYTES = 16 * 128, BYTES = 4 * WARP_BYTES;
+    static constexpr int WIDTH = LOAD_WIDTH > 1 ? LOAD_WIDTH : 2, LANES = 64 / WIDTH; // lanes to a row
+    static constexpr int BOXES = (D + 63) / 64, LOADS = 16 * LANES / 32;            // a lane's loads in a box
+    using Words = Vector<unsigned, WIDTH / 2>;
+
     unsigned pairs[BANDS][STEPS][4]; // as wgmma wants them: two rows, by two pairs of columns
 
-    static __device__ __forceinline__ unsigned load_pair(const Input *from, int left)
+    // Zeros follow the end of a row.
+    static __device__ __forceinline__ Words load_words(const Input *row, int first)
     {
 @if load_width > 1 then
-        return left > 0 ? __ldg(reinterpret_cast<const unsigned *>(from)) : 0;
+        return first < D ? *reinterpret_cast<const Words *>(row + first) : Words{};
 @else
-        return (left > 0 ? from[0].bits : 0) | (left > 1 ? (unsigned)from[1].bits << 16 : 0);
+        return {(first < D ? row[first].bits : 0u) | (first + 1 < D ? (unsigned)row[first + 1].bits << 16 : 0u)};
 @end
     }
 
-    // Rows past the end are masked to zeros. That use also makes the loads end here: otherwise the wait
-    // for them lands before each tile's first product, where it waits for the epilogue's loads too.
-    __device__ __forceinline__ void load(const Input *x, unsigned rows, const Fragment &at)
+    // `top` is the warp's first row. Rows past the end repeat the last one.
+    __device__ __forceinline__ void load(const Input *x, unsigned rows, unsigned top, unsigned char *scratch)
     {
+        unsigned lane = threadIdx.x % 32, first = lane % LANES * WIDTH;
+        auto line = [&](int i) { return i * (32 / LANES) + lane / LANES; };
 #pragma unroll
-        for (int r = 0; r < Fragment::ROWS; r++) {
-            int first = threadIdx.x % 4 * 2;
-            unsigned mask = (int)(at.row(r) - rows) >> 31;
-            const Input *from = x + (size_t)min(at.row(r), rows - 1) * D + first;
+        for (int band = 0; band < BANDS; band++) {
+            Words words[BOXES][LOADS];
 #pragma unroll
-            for (int i = 0; i < 2 * STEPS; i++)
-                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(from + i * 8, D - first - i * 8) & mask;
+            for (int i = 0; i < BOXES * LOADS; i++)
+                words[i / LOADS][i % LOADS] = load_words(x + (size_t)min(top + band * 64 + line(i % LOADS), rows - 1) * D, i / LOADS * 64 + first);
+#pragma unroll
+            for (int box = 0; box < BOXES; box++) {
+                __syncwarp();
+#pragma unroll
+                for (int i = 0; i < LOADS; i++)
+                    *reinterpret_cast<Words *>(scratch + swizzled(line(i), first * 2)) = words[box][i];
+                __syncwarp();
+#pragma unroll
+                for (int step = box * 4; step < min(box * 4 + 4, STEPS); step++)
+                    load_matrices<false>(pairs[band][step], scratch + swizzled(lane % 16, step % 4 * 32 + lane / 16 * 16));
+            }
         }
 #pragma unroll
         for (int i = 0; i < BANDS * STEPS * 4; i++)
             pin(pairs[i / 4 / STEPS][i / 4 % STEPS][i % 4]);
     }
 
-    // Brings this thread's rows of the tile that starts at `top` nearer, a line at a time.
+    // For one thread: brings the rows of the tile that starts at `top` nearer.
     static __device__ __forceinline__ void prefetch(const Input *x, unsigned rows, unsigned top)
     {
-#pragma unroll
-        for (int r = 0; r < Fragment::ROWS; r++) {
-            const Input *row = x + (size_t)min(top + Fragment::offset(r), rows - 1) * D;
-            for (int column = threadIdx.x % 4 * 64; column < D; column += 4 * 64)
-                prefetch_to_l2(row + column);
-        }
+        size_t start = ((size_t)(x + (size_t)top * D) + 15) / 16 * 16, end = (size_t)(x + (size_t)min(top + TILE_M, rows) * D) / 16 * 16;
+        if (start < end)
+            prefetch_range(reinterpret_cast<const void *>(start), end - start);
     }
 @if pack.norms then
 

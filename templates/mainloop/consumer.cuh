@@ -25,14 +25,14 @@ struct Consumer {
     {
 #pragma unroll
         for (int step = 0; step < COUNT; step++) {
-            unsigned box = ring.stage() + step / 4 * ${parts} * BOX_BYTES;
-            unsigned y = box + y_part * BOX_BYTES + X_BOX_BYTES + step % 4 * (Y_ACROSS ? 16 * 128 : 32);
+            unsigned box = step / 4 * ${parts} * BOX_BYTES;
+            unsigned y = ring.operand(box + y_part * BOX_BYTES + X_BOX_BYTES + step % 4 * (Y_ACROSS ? 16 * 128 : 32));
 @if not held then
-            unsigned x = box + x_part * BOX_BYTES + step % 4 * (X_ACROSS ? 16 * 128 : 32);
+            unsigned x = ring.operand(box + x_part * BOX_BYTES + step % 4 * (X_ACROSS ? 16 * 128 : 32)) + top_of(index) * (128 / 16);
 @end
 #pragma unroll
             for (int band = 0; band < BANDS; band++)
-                wgmma(to[band], ${held and "x.pairs[band][slab * STEPS + step]" or "x + (index % SHARERS * BANDS + band) * 64 * 128"}, y, slab + step);
+                wgmma(to[band], ${held and "x.pairs[band][slab * STEPS + step]" or "x + band * (64 * 128 / 16)"}, y, slab + step);
         }
     }
 
@@ -56,7 +56,7 @@ struct Consumer {
     // The products with a low part are too small for that to matter, and run on meanwhile.
     Sums low;
 @  end
-    template <int COUNT> __device__ __forceinline__ void add_slab(int slab, bool ends_tile)
+    template <int COUNT, class Chore> __device__ __forceinline__ void add_slab(int slab, bool ends_tile, Chore chore)
     {
         Sums high;
         barrier_wait(ring.full(), ring.parity);
@@ -72,6 +72,7 @@ struct Consumer {
         if (ends_tile)
             pass_turn();
 @  end
+        chore();
         wgmma_wait<${parts - 1}>();
         pin_all(high);
         move_on(slab);
@@ -81,7 +82,7 @@ struct Consumer {
     }
 @else
     // One slab is always in flight while the one before it is given back.
-    template <int COUNT> __device__ __forceinline__ void add_slab(int slab, bool ends_tile)
+    template <int COUNT, class Chore> __device__ __forceinline__ void add_slab(int slab, bool ends_tile, Chore chore)
     {
         barrier_wait(ring.full(), ring.parity);
         wgmma_begin();
@@ -91,12 +92,14 @@ struct Consumer {
         if (ends_tile)
             pass_turn();
 @  end
+        chore();
         wgmma_wait<1>();
         move_on(slab);
     }
 @end
 
-    __device__ __forceinline__ void multiply_tile(int count)
+    // `chore` runs at least once, while the tensor cores are busy and this warpgroup has nothing else to do.
+    template <class Chore> __device__ __forceinline__ void multiply_tile(int count, Chore chore)
     {
 @if folds then
         sums = {sums.first, {}};
@@ -109,10 +112,18 @@ struct Consumer {
 @if pending then
             pin_all(${pending});
 @end
-#pragma unroll${held and "" or " 1"}
+@if held and problem.d > tile_d then
+            add_slab<STEPS>(0, false, chore);
+#pragma unroll
+            for (int slab = 1; slab < count - 1; slab++)
+                add_slab<STEPS>(slab, false, [] {});
+            add_slab<LAST_STEPS>(count - 1, true, [] {});
+@else
+#pragma unroll 1
             for (int slab = 0; slab < stop - first - 1; slab++)
-                add_slab<STEPS>(slab, false);
-            add_slab<LAST_STEPS>(stop - first - 1, stop == count);
+                add_slab<STEPS>(slab, false, [] {});
+            add_slab<LAST_STEPS>(stop - first - 1, stop == count, chore);
+@end
 @if pending then
             wgmma_wait<0>();
             pin_all(${pending});

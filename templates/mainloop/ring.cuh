@@ -6,9 +6,11 @@ constexpr int STAGE_BYTES = TILE_D / BOX_D * ${parts > 1 and "2 * " or ""}BOX_BY
 
 struct Ring {
     unsigned stages, barriers; // addresses
+    unsigned described = describe(stages);
     unsigned index = 0, parity = 0;
 
     __device__ unsigned stage() const { return stages + index * STAGE_BYTES; }
+    __device__ unsigned operand(unsigned offset) const { return described + index * (STAGE_BYTES / 16) + offset / 16; }
     __device__ unsigned full() const { return barriers + index * 16; }
     __device__ unsigned empty() const { return full() + 8; }
 
@@ -27,42 +29,6 @@ struct Ring {
 @end
 };
 
-// A cluster's share of the work. A job is one row of tiles, or every `runs`-th tile of it; the
-// cluster's blocks take adjacent rows, and so need the same tiles of y.
-struct Jobs {
-    Extent grid; // rows of clusters by runs
-    Extent result;
-    int d, shares;
-@if epilogue.reduces then
-    unsigned span = 1; // adjacent tiles that stay together, and count as one above: a power of two
-@else
-    static constexpr unsigned span = 1;
-@end
-
-    __device__ Jobs(Extent result, unsigned runs, int d, int shares)
-        : grid{(result.rows + CLUSTER * TILE_M - 1) / (CLUSTER * TILE_M), runs}, result(result), d(d), shares(shares)
-    {
-    }
-
-    __device__ unsigned first() const { return blockIdx.x / CLUSTER; }
-    __device__ unsigned after(unsigned job) const { return job + gridDim.x / CLUSTER; }
-    __device__ bool has(unsigned job) const { return job < grid.rows * grid.columns * shares; }
-    __device__ int share(unsigned job) const { return ${splits > 1 and "job / (grid.rows * grid.columns)" or 0}; }
-    __device__ Span slabs(unsigned job) const { return span_of(d, share(job), shares); }
-
-    __device__ unsigned column_after(unsigned column) const
-    {
-        bool ends_span = ((column / TILE_N + 1) & (span - 1)) == 0;
-        return column + (ends_span ? (grid.columns - 1) * span + 1 : 1) * TILE_N;
-    }
-
-    __device__ Place start(unsigned job) const
-    {
-        Place at = place_in_grid(job - share(job) * grid.rows * grid.columns, grid);
-        return {(at.row * CLUSTER + blockIdx.x % CLUSTER) * TILE_M, at.column * span * TILE_N};
-    }
-};
-
 // Loads BOX_D terms of HEIGHT rows. Each of BLOCKS blocks loads its piece, for all of them.
 template <int HEIGHT, bool ACROSS, int BLOCKS>
 __device__ __forceinline__ void load_box(unsigned to, const TensorMap &map, unsigned top, unsigned p, int part, unsigned barrier)
@@ -76,11 +42,14 @@ __device__ __forceinline__ void load_box(unsigned to, const TensorMap &map, unsi
     }
 }
 
-__device__ __forceinline__ void produce(Ring ring, const Jobs &jobs, const TensorMap &x_map, const TensorMap &y_map)
+@local held = resident ~= "none"
+__device__ __forceinline__ void produce(Ring ring, const Jobs &jobs, ${held and "const Element *x" or "const TensorMap &x_map"}, const TensorMap &y_map)
 {
     for (unsigned job = jobs.first(); jobs.has(job); job = jobs.after(job)) {
         Span slabs = jobs.slabs(job);
-        for (Place tile = jobs.start(job); tile.column < jobs.result.columns; tile.column = jobs.column_after(tile.column))
+        Jobs::Run run = jobs.run(job);
+        for (unsigned number = 0; number < run.tiles; number++) {
+            Place tile = run.tile(number);
 #pragma unroll 1
             for (int slab = slabs.first; slab < slabs.first + slabs.count; slab++, ring.advance()) {
                 barrier_wait(ring.empty(), ring.parity ^ 1);
@@ -88,12 +57,17 @@ __device__ __forceinline__ void produce(Ring ring, const Jobs &jobs, const Tenso
 #pragma unroll
                 for (int box = 0; box < STAGE_BYTES / BOX_BYTES; box++) {
                     unsigned to = ring.stage() + box * BOX_BYTES, p = slab * TILE_D + box / ${parts} * BOX_D;
-@if resident == "none" then
+@if not held then
                     load_box<TILE_M, X_ACROSS, 1>(to, x_map, tile.row, p, box % ${parts}, ring.full());
 @end
                     load_box<TILE_N, Y_ACROSS, CLUSTER>(to + X_BOX_BYTES, y_map, tile.column, p, box % ${parts}, ring.full());
                 }
             }
+@if held then
+            if (number == run.tiles - min(run.tiles, 4u) && jobs.has(jobs.after(job)))
+                Resident::prefetch(x, jobs.result.rows, jobs.run(jobs.after(job)).start.row);
+@end
+        }
     }
 }
 

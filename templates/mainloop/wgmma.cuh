@@ -6,7 +6,7 @@
 @include "mainloop/tiles.cuh"
 @local held, turns, stores = resident ~= "none", schedule ~= "together", not epilogue.reduces
 // The product on Hopper's tensor cores. Blocks stay on their SMs until the work is done; in each,
-// one thread fetches slabs and ${consumers} warpgroup${consumers > 1 and "s multiply" or " multiplies"} them.
+// one thread fetches slabs and ${consumers} warpgroup${consumers > 1 and "s multiply" or " multiplies"} them.${staged and " Each has a warp that sends off its results." or ""}
 @if schedule == "staggered" then
 // The consumers share each tile but take turns, so that one's epilogue hides behind another's product.
 @elseif schedule == "alternate" then
@@ -27,61 +27,73 @@ struct Fragment {
     __device__ float &at(int r, int c) { return sums[r / 2][c / 2 * 4 + r % 2 * 2 + c % 2]; }
 };
 
-@include "mainloop/ring.cuh"
+// Where a consumer's rows start in a tile, and whether it has any in the block's `seen`-th job.
+__device__ __forceinline__ unsigned top_of(int consumer) { return consumer % SHARERS * BANDS * 64; }
+@if staged or schedule == "alternate" then
+__device__ __forceinline__ bool takes_part(int consumer, unsigned seen) { return SHARERS == CONSUMERS || seen % CONSUMERS == consumer; }
+@end
+@if staged or held then
+
+// The place of a byte in a box, whose lines' 16-byte pieces are shuffled over the banks.
+__device__ __forceinline__ unsigned swizzled(unsigned line, unsigned byte) { return line * 128 + (byte ^ line % 8 * 16); }
+@end
+
+@include "mainloop/jobs.cuh"
 @local warms = stores and not (held or scaled or epilogue.needs_norms) -- else the kernel before has read them
 @if warms then include "load/warm.cuh" end
 @if held then include "load/resident.cuh" end
+@include "mainloop/ring.cuh"
 @include "mainloop/chains.cuh"
 @if stores then include(staged and "epilogue/store_staged.cuh" or "epilogue/store_direct.cuh") end
+@if staged then include "epilogue/courier.cuh" end
+@if begins_late and (scaled or epilogue.needs_norms) then include "load/tile_facts.cuh" end
 @include(epilogue.template)
 @if scaled then include "mainloop/unscale.cuh" end
 @include "mainloop/consumer.cuh"
-__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const Element *x, Epilogue &epilogue${stores and ", Store &store" or ""}${scaled and ", Scales scales" or ""})
+__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, Epilogue &epilogue${held and ", const Element *x, unsigned char *scratch" or ""}${stores and ", Store &store" or ""}${scaled and ", Scales scales" or ""})
 {
-    Place within{self.index % SHARERS * BANDS * 64 + threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4, threadIdx.x % 4 * 2};
+    unsigned top = top_of(self.index) + threadIdx.x % 128 / 32 * 16; // of this warp's rows
 @if turns then
     if (self.index == CONSUMERS - 1)
         self.pass_turn();
 @end
-@if schedule == "alternate" then
-    unsigned tiles_seen = 0;
+@if epilogue.reduces or not held then
+    wait_for_last_kernel();
 @end
-    for (unsigned job = jobs.first(); jobs.has(job); job = jobs.after(job)) {
-        Place tile = jobs.start(job);
-        self.sums.first.row = tile.row + within.row;
-@if epilogue.reduces then
-        wait_for_last_kernel();
+    for (unsigned job = jobs.first()${schedule == "alternate" and ", seen = 0" or ""}; jobs.has(job); job = jobs.after(job)) {
+@if schedule == "alternate" then
+        if (!takes_part(self.index, seen++)) {
+            self.ring.skip(jobs.slabs(job).count);
+            continue;
+        }
 @end
 @if held then
-        self.x.load(x, jobs.result.rows, self.sums);
+        Jobs::Run run = jobs.run(job);
+        self.x.load(x, jobs.result.rows, run.start.row + top, scratch);
 @  if pack.norms then
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++)
             epilogue.row_norms[r] = usable_norm(self.x.squared_norm(r, add_square));
 @  end
-@end
-@if stores then
+@  if stores then
         wait_for_last_kernel();
+@  end
 @end
-        for (; tile.column < jobs.result.columns; tile.column = jobs.column_after(tile.column)) {
-@if schedule == "alternate" then
-            if (tiles_seen++ % CONSUMERS != self.index) {
-                self.ring.skip(jobs.slabs(job).count);
-                continue;
-            }
-@elseif held then
-            unsigned next = jobs.column_after(tile.column);
-            bool next_to_last = next < jobs.result.columns && jobs.column_after(next) >= jobs.result.columns;
-            if (next_to_last && jobs.has(jobs.after(job)))
-                Resident::prefetch(x, jobs.result.rows, jobs.start(jobs.after(job)).row + within.row);
+        for (unsigned number = 0; number < ${held and "run.tiles" or "jobs.span"}; number++) {
+            self.multiply_tile(jobs.slabs(job).count, [&] {
+                Place tile = ${held and "run" or "jobs.run(job)"}.tile(number);
+                self.sums.first = {tile.row + top + threadIdx.x % 32 / 4, tile.column + threadIdx.x % 4 * 2};
+@if not begins_late then
+                epilogue.begin(self.sums);
+@elseif epilogue.needs_norms then
+                epilogue.prefetch(self.sums);
 @end
-            self.sums.first.column = tile.column + within.column;
-@if folds then
-            self.multiply_tile(jobs.slabs(job).count);
+@if scaled then
+                prefetch_rows(scales.x, self.sums), prefetch_columns(scales.y, self.sums);
+@end
+            });
+@if begins_late then
             epilogue.begin(self.sums); // no registers were free for it until now
-@else
-            epilogue.begin(self.sums);
-            self.multiply_tile(jobs.slabs(job).count);
 @end
 @if scaled then
             unscale(self.sums, scales, epilogue);
@@ -92,9 +104,6 @@ __device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const 
             epilogue.finish(self.sums${stores and ", store" or ""});
         }
     }
-@if staged then
-    store.drain();
-@end
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
@@ -104,16 +113,22 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
 @end
 @include "mainloop/parameters.cuh"
 {
-    // The stages, then the consumers' staging buffers, then the barriers. The swizzle is a function
+    // The stages, then what each consumer has to itself, then the barriers. The swizzle is a function
     // of the address, and repeats every 1024 bytes.
     extern __shared__ __align__(1024) unsigned char shared[];
-    unsigned char *staging = shared + STAGES * STAGE_BYTES;
-    Ring ring{shared_address(shared), shared_address(staging${staged and " + CONSUMERS * Store::BYTES" or ""})};
+    constexpr int OWN_BYTES = ${staged and "Staging::BYTES" or 0}${held and " + Resident::BYTES" or ""};
+@if staged or held then
+    auto own = [&](int consumer) { return shared + STAGES * STAGE_BYTES + consumer * OWN_BYTES; };
+@end
+    // A shuffle tells the compiler that a value is uniform, and keeps it from working it out anew in each loop.
+    unsigned stages = __shfl_sync(~0u, shared_address(shared), 0);
+    int warp = __shfl_sync(~0u, threadIdx.x / 32, 0);
+    Ring ring{stages, stages + STAGES * STAGE_BYTES + CONSUMERS * OWN_BYTES};
 @if warms then
     warm<X_ACROSS>(x, x_pitch, rows, d);
     warm<Y_ACROSS>(y, y_pitch, columns, d);
 @end
-    if (elected_in(1)) {
+    if (warp == 1 && elected()) {
         prefetch_map(x_map);
         prefetch_map(y_map);
 @if staged then
@@ -121,7 +136,7 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
             prefetch_map(out_map);
 @end
     }
-    if (elected_in(0)) {
+    if (warp == 0 && elected()) {
 #pragma unroll
         for (int stage = 0; stage < STAGES; stage++) {
             barrier_init(ring.barriers + stage * 16, 1);
@@ -135,16 +150,19 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
 @if epilogue.reduces then
     jobs.span = span;
 @end
-    int warpgroup = __shfl_sync(~0u, threadIdx.x / 128, 0); // tells the compiler that it is uniform
-    if (warpgroup == CONSUMERS) {
+    if (warp >= 4 * CONSUMERS) {
 @if consumers > 1 then
         give_registers();
 @end
-        if (elected_in(4 * CONSUMERS)) {
+        if (warp == 4 * CONSUMERS && elected()) {
             wait_for_last_kernel();
             let_next_kernel_start();
-            produce(ring, jobs, x_map, y_map);
+            produce(ring, jobs, ${held and "x" or "x_map"}, y_map);
         }
+@if staged then
+        if (int consumer = warp - 4 * CONSUMERS - 1; consumer >= 0 && consumer < CONSUMERS)
+            Courier{{own(consumer), consumer}, out, out_pitch, out_map, out_is_mapped != 0}.carry(jobs);
+@end
 @if cluster > 1 then
         __syncwarp();
         cluster_sync(); // a block must outlast the arrivals that others send it
@@ -153,14 +171,17 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
 @if consumers > 1 then
         take_registers();
 @end
-        Consumer consumer{ring, warpgroup};
+        Consumer consumer{ring, warp / 4};
         Epilogue epilogue{{rows, columns} EPILOGUE_ARGUMENTS};
 @if staged then
-        Store store{out, out_pitch, {rows, columns}, out_map, out_is_mapped != 0, staging + warpgroup * Store::BYTES, warpgroup};
+        Store store{{own(warp / 4), warp / 4}};
 @elseif stores then
         Store store{out, out_pitch, {rows, columns}};
 @end
-        consume(consumer, jobs, x, epilogue${stores and ", store" or ""}${scaled and ", {x_scales, y_scales}" or ""});
+@if held then
+        unsigned char *scratch = own(warp / 4) + OWN_BYTES - Resident::BYTES + warp % 4 * Resident::WARP_BYTES;
+@end
+        consume(consumer, jobs, epilogue${held and ", x, scratch" or ""}${stores and ", store" or ""}${scaled and ", {x_scales, y_scales}" or ""});
 @if cluster > 1 then
         __syncwarp();
         cluster_sync();

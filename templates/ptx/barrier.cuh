@@ -13,12 +13,10 @@ __device__ __forceinline__ void barrier_init(unsigned barrier, int arrivals)
 
 __device__ __forceinline__ void barrier_publish() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
 
-// True in one thread of the given warp, always the same. Unlike a test of threadIdx, it lets the
-// compiler know that a single thread goes on, and use the uniform registers that TMA needs.
-__device__ __forceinline__ bool elected_in(unsigned warp)
+// True in one lane of a whole warp, always the same. Unlike a test of threadIdx, it lets the compiler
+// know that a single thread goes on, and use the uniform registers that TMA needs.
+__device__ __forceinline__ bool elected()
 {
-    if (__shfl_sync(~0u, threadIdx.x / 32, 0) != warp)
-        return false;
     unsigned chosen;
     asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "=r"(chosen));
     return chosen;
@@ -64,7 +62,7 @@ __device__ __forceinline__ void named_sync(int name, int threads)
     asm volatile("bar.sync %0, %1;" ::"r"(name), "r"(threads) : "memory");
 }
 
-@if schedule ~= "together" then
+@if staged or schedule ~= "together" then
 __device__ __forceinline__ void named_arrive(int name, int threads)
 {
     asm volatile("bar.arrive %0, %1;" ::"r"(name), "r"(threads) : "memory");

@@ -1,3 +1,4 @@
+@if problem.output.size == 2 then
 // Four 8 x 8 matrices from accumulator layout to shared memory. Each lane addresses one row.
 __device__ __forceinline__ void store_matrices(unsigned row, const unsigned (&pairs)[4])
 {
@@ -12,6 +13,7 @@ __device__ __forceinline__ unsigned narrow_pair(float first, float second)
     return pair;
 }
 
+@end
 // Lets the accelerator see this thread's writes to shared memory.
 __device__ __forceinline__ void tma_fence() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
@@ -26,10 +28,11 @@ __device__ __forceinline__ void tma_store(const TensorMap &map, unsigned column,
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
                  ::"l"(&map), "r"(column), "r"(row), "r"(from) : "memory");
 @end
-    asm volatile("cp.async.bulk.commit_group;");
 }
 
-// Waits until all but this thread's last PENDING stores have finished with shared memory.
+__device__ __forceinline__ void tma_store_commit() { asm volatile("cp.async.bulk.commit_group;"); }
+
+// Waits until all but this thread's last PENDING commits have finished with shared memory.
 template <int PENDING> __device__ __forceinline__ void tma_store_wait()
 {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");

@@ -6,11 +6,15 @@
 @end
 // Hopper's asynchronous matrix product, issued by a warpgroup of four warps.
 
-// Describes lines of 128 bytes in shared memory, swizzled in groups of eight. The address, the
-// distance between boxes (of an operand stored across) and that between groups count 16 bytes.
-__device__ __forceinline__ unsigned long long describe(unsigned address)
+// An operand is lines of 128 bytes in shared memory, swizzled in groups of eight. This is the low word
+// of its descriptor: its address, and the distance between boxes (if it is stored across). Both count
+// 16 bytes, so adding to the word moves the operand. The high word never changes.
+__device__ __forceinline__ unsigned describe(unsigned address) { return (address & 0x3ffff) >> 4 | 512 << 16; }
+__device__ __forceinline__ unsigned long long descriptor(unsigned low)
 {
-    return (address & 0x3ffff) >> 4 | 512ULL << 16 | 64ULL << 32 | 1ULL << 62;
+    unsigned long long whole;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(whole) : "r"(low), "n"(1024 / 16 | 1 << 30));
+    return whole;
 }
 
 // sums = x y' for 64 rows of x, ${tile_n} rows of y and 16 terms; plus the old sums, if `add`.
@@ -27,7 +31,7 @@ __device__ __forceinline__ void wgmma(float (&s)[${count}], ${held and "const un
 @for first = 0, count - 1, 8 do
         ${first == 0 and ":" or " "} ${each('"+f"(s[%d])', first, first + 7, ", ")}${first + 8 < count and "," or ""}
 @end
-        : ${held and each('"r"(x[%d])', 0, 3, ", ") or '"l"(describe(x))'}, "l"(describe(y)), "r"(add));
+        : ${held and each('"r"(x[%d])', 0, 3, ", ") or '"l"(descriptor(x))'}, "l"(descriptor(y)), "r"(add));
 }
 
 __device__ __forceinline__ void wgmma_begin() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
@@ -40,9 +44,7 @@ template <int PENDING> __device__ __forceinline__ void wgmma_wait()
 
 // Keeps the compiler from moving a use of a register across the wait or the fence next to it.
 __device__ __forceinline__ void pin(float &x) { asm volatile("" : "+f"(x)::"memory"); }
-@if held then
 __device__ __forceinline__ void pin(unsigned &x) { asm volatile("" : "+r"(x)::"memory"); }
-@end
 
 @if consumers > 1 then
 // The producer needs few registers, and hands the rest to the consumers.

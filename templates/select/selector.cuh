@@ -34,8 +34,7 @@ template <class Key, int THREADS, int CAPACITY> struct Selector {
     __device__ void restart(Key last_key)
     {
         bar = Entry<Key>::of(last_key, last_index);
-        for (int bin = threadIdx.x; bin < Range::BINS; bin += THREADS)
-            pool.bins[bin] = 0;
+        resume();
         if (threadIdx.x == 0)
             pool.count = 0;
         __syncthreads();
@@ -96,12 +95,22 @@ template <class Key, int THREADS, int CAPACITY> struct Selector {
     }
 
     // Leaves the k best at the start of pool.entries, best first. Returns how many there are.
-    __device__ __forceinline__ int sort()
+    // Up to `spare` more are sorted with them, which is quicker than trimming so few.
+    __device__ __forceinline__ int sort(int spare)
     {
-        int held = keep_best(min(max(k + k / 4, 32), CAPACITY / 2));
+        int held = keep_best(min(max(k + spare, 32), CAPACITY / 2));
         if (held <= 64 || !sort_by_bins<THREADS, DIGIT_BITS>(pool.entries, held, last_index, pool.bins))
             sort_entries<THREADS>(pool.entries, held);
         return min(held, k);
+    }
+
+    __device__ __forceinline__ int sort() { return sort(k / 4); }
+
+    // After `sort`, and with a barrier to follow, it lets more be offered.
+    __device__ void resume()
+    {
+        for (int bin = threadIdx.x; bin < Range::BINS; bin += THREADS)
+            pool.bins[bin] = 0;
     }
 
 private:
