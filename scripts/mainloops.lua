@@ -63,7 +63,7 @@ function mainloops.finish_values(v, fold)
   -- or eleven on older tensor cores, which add fewer terms at a time and keep a bit less.
   local ulps = math.sqrt(terms)
   if fold then
-    local truncated = v.folds and fold or terms
+    local truncated = v.folds and fold or terms + (v.adds_norms and 16 or 0)
     ulps = (hopper and 5.25 or 11) * autotune.ceil_div(truncated, 16)
       + (v.folds and math.sqrt(terms / fold) or 0)
     if v.parts > 1 then ulps = ulps + 6 + terms / 4096 end -- what the split drops; the low parts' own chain

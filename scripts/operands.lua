@@ -5,7 +5,7 @@ local words = require("words")
 
 local LOADS_IN_FLIGHT = 10
 
-local operands = {}
+local operands = { ADDEND_BYTES = 16 } -- templates/load/addends.cuh
 
 ---The most elements that fit in 16 bytes and divide `count`.
 ---@param count integer
@@ -62,10 +62,14 @@ end
 ---@field clips boolean? it stops at the end of a line, even within 16 bytes
 ---@field tensor boolean? it multiplies on tensor cores, so fp32 must be split
 
----@param v table with `problem`, `epilogue` and `resident`
+---It also gives the features that only some mainloops have their absent values.
+---@param v table with `problem`
+---@param epilogue Epilogue
 ---@param needs Needs
-function operands.derive(v, needs)
+function operands.derive(v, epilogue, needs)
   local problem = v.problem
+  v.epilogue, v.resident, v.splits = epilogue, v.resident or "none", v.splits or 1
+  v.staged, v.adds_norms = false, false
   v.swapped, v.any_depth, v.clips = v.resident == "b", v.epilogue.blas or false, needs.clips or false
   v.scaled = needs.tensor == true and problem.precision == "fp32"
   v.element = v.scaled and autotune.dtypes.fp16 or problem.input
@@ -110,6 +114,7 @@ function operands.arguments(v)
     { "pointer " .. x, "pointer " .. y, "long " .. x_pitch, "long " .. y_pitch },
     { "int d", shared and "int shares" or "int 1" },
     v.scaled and { "pointer x_scales", "pointer y_scales" } or {},
+    v.adds_norms and not v.epilogue.reduces and { "pointer addends" } or {},
     v.epilogue.reduces and {} or result,
     { "int $rows", "int $columns" })
 end

@@ -32,6 +32,10 @@ local function pack(run, v, tile, flags)
       region(shape.norms, "_norms", ("%s * %d"):format(blocks, rows_a_block * v.problem.real.size)),
       region(v.scaled, "_scales", rows .. " * 4") })
   end
+  if v.adds_norms then
+    run:reserve("addends", ("y_blocks * %d"):format(rows_a_block * operands.ADDEND_BYTES))
+    arguments[#arguments + 1] = "pointer addends"
+  end
   run:launch({ kernel = "pack", grid = "x_blocks + y_blocks", threads = THREADS, arguments = words.join(arguments,
     { "int x_blocks", "pointer " .. (flags or 0), "long " .. (flags and flags .. "_bytes / 16" or 0) }) })
   return true

@@ -11,8 +11,7 @@ local function recipe(epilogue, padded, crops)
     template = "baseline/gemm.cuh",
     method = (padded and "pad + " or "") .. "cuBLAS" .. (crops and " + crop" or ""),
     derive = function(v)
-      v.epilogue, v.resident = epilogue, "none"
-      operands.derive(v, { aligned = padded })
+      operands.derive(v, epilogue, { aligned = padded })
       v.pads = padded -- its fast kernels want the sizes aligned too, so lines of zeros are added
     end,
     plan = function(run, v)
@@ -40,8 +39,8 @@ end
 ---@param problem Problem
 ---@return Recipe[]
 return function(epilogue, problem)
-  local v = { problem = problem, epilogue = epilogue, resident = "none" }
-  operands.derive(v, {})
+  local v = { problem = problem }
+  operands.derive(v, epilogue, {})
   local function ragged(size, dtype) return problem[size] * dtype.size % 16 ~= 0 end
   local recipes = { recipe(epilogue, false, false) }
   local inputs = ragged(select(2, operands.extent(v, "x")), problem.input)

@@ -61,11 +61,11 @@ local function recipe(metric, padded)
     template = "baseline/knn.cuh",
     method = (padded and "pad + " or "") .. "cuBLAS in chunks + radix select",
     derive = function(v)
-      v.asked, v.metric, v.resident = v.problem, metric, "none"
+      v.asked, v.metric = v.problem, metric
       v.problem = words.merge(v.asked, { output = v.asked.real })
-      v.epilogue = metric == "dot" and require("epilogues.scale")(false)
+      local epilogue = metric == "dot" and require("epilogues.scale")(false)
         or require("epilogues.distance")(metric --[[@as "euclid"|"cosine"]], false)
-      operands.derive(v, { aligned = padded })
+      operands.derive(v, epilogue, { aligned = padded })
       v.width, v.finish_width, v.finish_rows = v.load_width, FINISH_WIDTH * 4 // v.asked.real.size, FINISH_ROWS
       unfused.derive(v, require("selection.radix"))
     end,

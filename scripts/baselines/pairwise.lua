@@ -13,8 +13,7 @@ local function recipe(epilogue, padded)
     template = "baseline/pairwise.cuh",
     method = (padded and "pad + " or "") .. "cuBLAS" .. (epilogue.needs_norms and " + pass" or ""),
     derive = function(v)
-      v.epilogue, v.resident = epilogue, "none"
-      operands.derive(v, { aligned = padded })
+      operands.derive(v, epilogue, { aligned = padded })
       v.finish_width, v.finish_rows = operands.vector_width(v.problem.n, v.problem.output), FINISH_ROWS
     end,
     plan = function(run, v)

@@ -35,7 +35,8 @@ return function(metric, squared)
     metric = ("epilogue/%s.cuh"):format(metric),
     remedy = ("epilogue/%s_remedy.cuh"):format(metric),
     needs_norms = true,
-    squared = squared,
+    additive = metric == "euclid",
+    takes_root = metric == "euclid" and not squared,
     derive = function(v, summing_error) v.trust = trusted_share(v.problem, summing_error) end,
     plan = plan,
   }

@@ -10,7 +10,8 @@ local words = require("words")
 ---@field blas boolean? d, the pitches, alpha and beta are the call's arguments
 ---@field metric string? a distance's templates
 ---@field remedy string?
----@field squared boolean?
+---@field additive boolean? a gap is the two norms, less twice the product
+---@field takes_root boolean? a distance is the root of its gap
 ---@field reduces boolean? it stores no matrix, so its `finish` takes no store. The kernel before makes its operands,
 ---which its `derive` names (`x`, `y`, `rows`, `columns`, `pack`). A job takes tiles in spans of `span`, a power of two.
 ---@field band_registers integer? that it keeps from tile to tile, for each two rows of a thread

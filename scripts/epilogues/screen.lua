@@ -1,11 +1,13 @@
 -- The screen of a nearest-neighbour search as an epilogue, which makes a family of each mainloop.
 local autotune = require("autotune")
+local operands = require("operands")
 local scoring = require("knn.scoring")
 local screening = require("knn.screening")
 local words = require("words")
 
 local CORPUS_BYTES = 300 << 20 -- of one packed slice
 local MOST_SLOTS = 1024 -- each bit of a slot is a bit less of an estimate
+local FEW_GROUPS, LARGE_CORPUS = 512, 1 << 18
 
 ---@class Mainloop how a family of products serves as a screen
 ---@field family fun(epilogue: Epilogue): Family
@@ -32,7 +34,8 @@ local MAINLOOPS = {
       stages = { 4, 6, 10 }, order = { 32 }, resident = { "none", "a" }, schedule = { "together", "staggered" },
       waves = { 1, 4, 16 }, buffers = { 0 }, evict = { "normal" } },
     defaults = {
-      { tile_n = 128, cluster = 2, resident = "a", stages = 10, schedule = "staggered" },
+      { tile_m = 192, tile_n = 128, threads = 512, cluster = 2, resident = "a", stages = 10, schedule = "staggered" },
+      { tile_n = 128, cluster = 1, resident = "a", stages = 10, schedule = "staggered" },
       { tile_n = 128, cluster = 2, resident = "none", stages = 6, schedule = "together" },
     },
   },
@@ -59,6 +62,13 @@ local MAINLOOPS = {
 local ENOUGH_GROUPS = {
   name = "groups far outnumber neighbours",
   holds = function(v) return screening.suits(v.asked, v.group_columns) end,
+}
+
+-- Timing on ordinary data would choose fewer groups, and be several times slower on many copies of a row.
+---@type Constraint
+local ROOM_FOR_COPIES = {
+  name = "few groups need a corpus so large that scoring some whole ones costs little",
+  holds = function(v) return v.groups ~= FEW_GROUPS or v.asked.n >= LARGE_CORPUS end,
 }
 
 ---The most tiles that a group can span, while the slice still has `least_groups` groups.
@@ -107,13 +117,14 @@ local function epilogue_of(mainloop)
       local corpus_pitch = v.problem.d
       v.query_pitch = corpus_pitch
       if mainloop.pitches then v.query_pitch, corpus_pitch = mainloop.pitches(v) end
-      v.x, v.rows, v.y, v.columns = "queries", "count", "corpus", "columns"
+      v.x, v.rows, v.x_step, v.y, v.columns = "queries", "count", v.query_pitch, "corpus", "columns"
       v.pack, v.packs_corpus = { copies = false, norms = false, pitch = corpus_pitch }, true
       v.group_columns = math.max(1, mainloop.columns(v))
       v.across, v.most_span = v.tile_n // v.group_columns, mainloop.spans and MOST_SLOTS // v.group_columns or 1
       v.least_groups = math.max(v.groups, 4 * v.asked.k)
+      v.bias_bytes = v.adds_norms and operands.ADDEND_BYTES or 4
       local unit = v.most_span * v.tile_n
-      v.slice_rows = CORPUS_BYTES // ((2 * corpus_pitch + 4) * unit) * unit
+      v.slice_rows = CORPUS_BYTES // ((2 * corpus_pitch + v.bias_bytes) * unit) * unit
     end,
     plan = function(_, v, _, product)
       product(v.target.capability >= 90, "pointer biases", "pointer records", "int groups", "int span")
@@ -126,8 +137,11 @@ end
 ---@return Family
 local function screened(mainloop, metric)
   local family, fixed = mainloop.family(epilogue_of(mainloop)), {}
-  local groups = { name = "groups", values = mainloop.spans and { 512, 1024, 4096 } or { 1 } }
-  local parameters = words.map(words.join(family.parameters, { groups }, screening.parameters), function(parameter)
+  local grouping = {
+    { name = "groups", values = mainloop.spans and { FEW_GROUPS, 1024, 4096 } or { 1 } },
+    { name = "bundle", values = mainloop.spans and { 1, 2, 4 } or { 1, 2 } },
+  }
+  local parameters = words.map(words.join(family.parameters, grouping, screening.parameters), function(parameter)
     local values = parameter.name == "splits" and { 1 } or mainloop.values[parameter.name] or parameter.values
     if #values == 1 then fixed[parameter.name] = values[1] end
     return #values > 1 and { name = parameter.name, values = values } or nil
@@ -147,12 +161,13 @@ local function screened(mainloop, metric)
       screening.derive(v)
       family.derive(v)
     end,
-    constraints = words.join(family.constraints, { ENOUGH_GROUPS, screening.pool_fits, screening.bins_fit }),
+    constraints = words.join(family.constraints, { ENOUGH_GROUPS, ROOM_FOR_COPIES, screening.pool_fits, screening.bins_fit }),
     defaults = function(problem, target)
       local first = family.defaults(as_product(problem), target)[1]
       return words.map(mainloop.defaults, function(own)
         return words.merge(first, own, screening.defaults(problem), { groups = 1024,
-          waves = own.resident == "a" and problem.m > 2048 and 16 or 1 })
+          bundle = problem.n >= LARGE_CORPUS and problem.k <= 32 and 4 or 1,
+          waves = own.resident ~= "a" and 1 or problem.m > 2048 and 16 or 4 })
       end)
     end,
     plan = screening.plan(screen_of(family)),

@@ -8,8 +8,7 @@ local words = require("words")
 ---@param epilogue Epilogue
 local function derive(v, epilogue)
   local problem = v.problem
-  v.epilogue, v.resident, v.splits = epilogue, "none", v.splits or 1
-  operands.derive(v, { aligned = epilogue.blas })
+  operands.derive(v, epilogue, { aligned = epilogue.blas })
   v.thread_n = v.tile_m * v.tile_n // (v.threads * v.thread_m)
   v.unroll = math.min(v.tile_d, 16)
   v.shared = v.stages * v.tile_d * ((v.tile_m + v.tile_n) * problem.real.size + 32)

@@ -7,8 +7,7 @@ local words = require("words")
 ---@param v table
 ---@param epilogue Epilogue
 local function derive(v, epilogue)
-  v.epilogue, v.resident, v.splits = epilogue, "none", v.splits or 1
-  operands.derive(v, { aligned = true, tensor = true })
+  operands.derive(v, epilogue, { aligned = true, tensor = true })
   local double = v.element.size == 8
   v.warp_n = v.tile_m * v.tile_n * 32 // (v.threads * v.warp_m)
   v.shared = v.stages * (v.tile_m + v.tile_n) * v.tile_d * v.element.size * v.parts

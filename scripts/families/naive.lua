@@ -13,9 +13,8 @@ return function(epilogue)
       { name = "threads", values = { 64, 128, 256, 512, 1024 } },
     },
     derive = function(v)
-      v.epilogue, v.resident, v.splits = epilogue, "none", 1
       v.tile_m, v.tile_d, v.stages, v.order, v.blocks, v.shared = v.threads // v.tile_n, 1, 1, 1, 1, 0
-      operands.derive(v, {})
+      operands.derive(v, epilogue, {})
       mainloops.finish_values(v)
     end,
     defaults = function() return { { tile_n = 8, threads = 64 } } end,

@@ -4,30 +4,43 @@ local mainloops = require("mainloops")
 local operands = require("operands")
 local words = require("words")
 
-local STAGING_BUFFER, RESIDENT_SCRATCH = 64 * 128, 64 * 128
+local BOX_BYTES = 64 * 128
+local LONGEST_WITH_ADDENDS = 1024 -- beside longer sums, an epilogue costs little anyway
 
 -- How the register file is shared out, by the number of consumers. One needs no sharing.
 local CONSUMER_REGISTERS = { 255, 232, 160 }
 local PRODUCER_REGISTERS = { 255, 40, 32 }
 
+---How many stages a tile's resident rows pass through (templates/load/resident.cuh).
+---@param v table
+---@return integer
+local function resident_stages(v)
+  local d = v.problem.d
+  if v.load_width < 8 then return autotune.ceil_div(v.tile_m, math.max(1, (v.stage_bytes - 32) // (2 * d))) end
+  return autotune.ceil_div(v.tile_m // 64 * autotune.ceil_div(d, 64), v.stage_bytes // BOX_BYTES)
+end
+
 ---@param v table
 ---@param epilogue Epilogue
 local function derive(v, epilogue)
   local d, held = v.problem.d, v.resident ~= "none"
-  v.epilogue, v.splits = epilogue, v.splits or 1
-  operands.derive(v, { aligned = true, clips = true, tensor = true })
+  operands.derive(v, epilogue, { aligned = true, clips = true, tensor = true })
   v.staged = not epilogue.reduces and v.splits == 1
   v.consumers = v.threads // 128 - 1
   v.sharers = v.schedule == "alternate" and 1 or v.consumers
   v.bands = v.tile_m // (64 * v.sharers)
   v.consumer_registers, v.producer_registers = CONSUMER_REGISTERS[v.consumers], PRODUCER_REGISTERS[v.consumers]
   local sets = v.folds and 1 + v.parts or 1 -- of sums
-  v.registers = v.bands * (sets * v.tile_n // 2 + (held and autotune.ceil_div(d, 16) * 4 or 0))
-    + v.bands * (epilogue.band_registers or 0) + 24
-  v.begins_late = v.folds or v.registers + (epilogue.needs_norms and v.tile_n // 4 or 0) > v.consumer_registers
+  -- A distance needs twice the product, which only resident rows get for nothing.
+  v.adds_norms = d <= LONGEST_WITH_ADDENDS and (epilogue.reduces or held and epilogue.additive) or false
+  v.registers = v.bands * (sets * v.tile_n // 2 + (held and autotune.ceil_div(d, 16) * 4 or 0)
+    + (v.adds_norms and 4 or 0) + (epilogue.band_registers or 0)) + 24
+  v.begins_early = epilogue.needs_norms and not (v.adds_norms or v.folds)
+    and v.registers + v.tile_n // 4 <= v.consumer_registers
   v.stage_bytes = ((held and 0 or v.tile_m) + v.tile_n) * v.tile_d * 2 * v.parts
-  v.shared = v.stages * (v.stage_bytes + 16)
-    + v.consumers * ((v.staged and v.buffers * STAGING_BUFFER or 0) + (held and RESIDENT_SCRATCH or 0))
+  v.shared = v.stages * (v.stage_bytes + 16 + (v.adds_norms and v.tile_n * operands.ADDEND_BYTES or 0))
+    + (v.staged and v.consumers * v.buffers * BOX_BYTES or 0)
+  v.resident_stages = held and resident_stages(v) or 0
   mainloops.finish_values(v, v.tile_d)
 end
 
@@ -51,6 +64,7 @@ local constraints = {
     end },
   { name = "consumers with resident rows share their tiles",
     holds = function(v) return v.resident == "none" or v.schedule ~= "alternate" end },
+  { name = "a tile's resident rows fit in the ring", holds = function(v) return v.resident_stages <= v.stages end },
   { name = "only resident rows come in more than one wave",
     holds = function(v) return v.resident ~= "none" or v.waves == 1 end },
   { name = "resident rows need 16-bit results and one share",
@@ -89,7 +103,8 @@ end
 local function plan(run, v)
   v.epilogue.plan(run, v, { v.tile_m * v.cluster, v.tile_n }, function(overlap, ...)
     local held = v.resident ~= "none"
-    if not held then map_operand(run, v, "x", v.tile_m, 1) end
+    local maps_x = not held or v.load_width == 8
+    if maps_x then map_operand(run, v, "x", held and 64 or v.tile_m, 1) end
     map_operand(run, v, "y", v.tile_n, v.cluster)
     local result = v.staged and map_result(run, v) or {}
     run:let("clusters", "sm_count / $cluster")
@@ -98,9 +113,10 @@ local function plan(run, v)
     -- Resident rows want long runs, but there must be enough jobs to keep every cluster busy.
     run:let("runs", held and "max(1, min(tile_columns, $waves * clusters / tile_rows))" or "tile_columns")
     run:let("jobs", v.splits > 1 and "tile_rows * runs * shares" or "tile_rows * runs")
-    run:launch({ kernel = "product", grid = "min(clusters, jobs) * $cluster", threads = v.threads,
+    -- The fewest clusters that take no more rounds stay in step, and so share more in L2.
+    run:launch({ kernel = "product", grid = "ceil_div(jobs, ceil_div(jobs, clusters)) * $cluster", threads = v.threads,
       shared = v.shared, cluster = v.cluster, overlap = overlap,
-      arguments = words.join({ held and "map y_map" or "map x_map", "map y_map", "int runs" }, result,
+      arguments = words.join({ maps_x and "map x_map" or "map y_map", "map y_map", "int runs" }, result,
         operands.arguments(v), { ... }) })
   end)
 end
@@ -110,7 +126,7 @@ end
 local function defaults(problem)
   local streaming = { tile_m = 128, tile_n = 256, tile_d = 64, threads = 384, stages = 4, cluster = 2, order = 8,
     resident = "none", schedule = "together", waves = 1, buffers = 2, evict = "normal" }
-  local resident = words.merge(streaming, { tile_n = 128, stages = 8, resident = problem.n >= problem.m and "b" or "a",
+  local resident = words.merge(streaming, { tile_n = 128, stages = 9, resident = problem.n >= problem.m and "b" or "a",
     schedule = "staggered", waves = 4, buffers = 4, evict = "first" })
   local alternate = words.merge(streaming, { tile_n = 128, stages = 6, schedule = "alternate" })
   local split = words.merge(streaming, { tile_n = 128, stages = 3 })
@@ -137,7 +153,7 @@ return function(epilogue)
       { name = "tile_n", values = { 64, 128, 192, 256 } },
       { name = "tile_d", values = { 64, 128 } },
       { name = "threads", values = { 256, 384, 512 } },
-      { name = "stages", values = { 3, 4, 5, 6, 8, 10 } },
+      { name = "stages", values = { 3, 4, 5, 6, 8, 9, 10, 12 } },
       { name = "cluster", values = { 1, 2 } },
       { name = "order", values = { 2, 8, 32 } },
       { name = "resident", values = epilogue.blas and { "none" } or { "none", "a", "b" } },

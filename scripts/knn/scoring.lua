@@ -1,6 +1,7 @@
 -- The values that templates/knn/rows.cuh and score.cuh need.
 local autotune = require("autotune")
 local dtypes = require("dtypes")
+local operands = require("operands")
 local words = require("words")
 
 local TEAM = 8
@@ -26,7 +27,7 @@ function scoring.derive(v, metric, step)
   local asked = v.problem
   v.asked, v.metric, v.problem = asked, metric, scoring.screen_problem(asked, step)
   v.load_width = 8
-  v.width = math.min(asked.d & -asked.d, 16 // asked.input.size)
+  v.width = operands.vector_width(asked.d, asked.input)
   local pieces = autotune.ceil_div(asked.d, TEAM * v.width)
   v.chains = autotune.ceil_div(pieces * v.width, CHAIN_TERMS)
   v.chain_pieces = autotune.ceil_div(pieces, v.chains)

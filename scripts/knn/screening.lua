@@ -51,7 +51,7 @@ function screening.defaults(problem)
   if problem.m < 512 then return each(512, 1) end -- too few queries to fill the GPU with small blocks
   if problem.k > 256 then return each(512, 2) end
   if problem.k > 32 then return each(problem.k > 128 and 128 or 64, 4) end
-  return problem.input.size == 2 and problem.n <= 1 << 17 and each(64, 2) or each(128, 1)
+  return each(128, 1)
 end
 
 ---@param v table
@@ -60,10 +60,11 @@ function screening.derive(v)
   v.bins = autotune.ceil_div(4 * asked.k, threads)
   v.capacity = autotune.round_up(math.max(2 * threads, (asked.k > 512 and 2 or 4) * asked.k), 128)
   v.listed = math.max(1024, v.bins * threads)
-  v.search_shared = v.capacity * 2 * asked.real.size + 7 * v.listed + 2304
+  v.search_shared = v.capacity * 2 * asked.real.size + 4 * v.listed + (v.capacity < 4096 and 1024 or 2048) + 128
   v.refine_unroll = math.min(v.chain_pieces, LOADS_IN_FLIGHT)
   v.refine_blocks = math.max(1, math.min(16, ({ 1024, 768, [4] = 512 })[v.refine_batch] // threads))
-  v.rounding = v.rounding or operands.row_sweep(autotune.ceil_div(v.problem.d, v.width), 8)
+  local pieces = autotune.ceil_div(v.problem.d, v.width)
+  v.rounding = v.rounding or operands.row_sweep(pieces, pieces > 64 and 16 or 8)
 end
 
 ---@param routine Routine
@@ -86,7 +87,7 @@ local function each_slice(routine, v, screen, whole, body)
     screen.divide(routine, v)
     if v.packs_corpus then
       routine:let("corpus", whole and "all_corpus + first_row * " .. 2 * v.pack.pitch or "all_corpus")
-      routine:let("biases", whole and "all_biases + first_row * 4" or "all_biases")
+      routine:let("biases", whole and "all_biases + first_row * $bias_bytes" or "all_biases")
     end
     body()
   end)
@@ -116,7 +117,7 @@ local function refine_and_rescue(routine, v)
   local arguments = words.join({ "pointer chunk_a", "pointer slice_b", "pointer chunk_scores", "pointer chunk_indices",
     "int k", "int first_row" }, grouped)
   -- Past this many rows, a query is done sooner by the whole GPU than by its own block.
-  routine:let("budget", "min(count, 128) * rows / 1024 + 8 * k + 4 * slots + 64")
+  routine:let("budget", "min(count, 128) * rows / 1024 + 8 * k * $bundle + 4 * slots + 64")
   routine:launch({ kernel = "refine", grid = "count", threads = v.refine_threads, shared = v.search_shared,
     overlap = overlap, arguments = words.join(arguments, { "pointer facts", "pointer frame", "int budget" }) })
   routine:launch({ kernel = "score_patches", grid = "2 * sm_count", threads = PATCH_THREADS, overlap = overlap,
@@ -159,7 +160,7 @@ function screening.plan(screen)
       local before_last = whole and "max(n - 1, 0) / $slice_rows * $slice_rows" or 0
       routine:size("last_rows", whole and "n - " .. before_last or "min(n, $slice_rows)")
       routine:size("packed_rows", before_last .. " + " .. screen.columns(routine, v, "last_rows"))
-      return { frame, { name = "all_biases", bytes = "packed_rows * 4" },
+      return { frame, { name = "all_biases", bytes = "packed_rows * $bias_bytes" },
         { name = "all_corpus", bytes = "packed_rows * " .. 2 * v.pack.pitch } }
     end,
     prepare = function(routine, v)

@@ -6,25 +6,56 @@ struct Courier : Staging {
     const TensorMap &map;
     bool mapped;
 
+    static constexpr int EACH = 4 / sizeof(Output); // elements in a word
+
+    // Copies `words` of every other line, from `first` on. They start SKIPPED elements into a line.
+    template <int SKIPPED> __device__ __forceinline__ void copy_words(const unsigned char *buffer, int first, int lines, int words, Output *to)
+    {
+        constexpr int AT_ONCE = SKIPPED ? 4 : 8;
+        int lane = threadIdx.x % 32;
+        unsigned own = swizzled(first, lane * 4), next = swizzled(first, (lane + 1) % 32 * 4);
+        to += SKIPPED + lane * EACH;
+#pragma unroll 1
+        for (int left = lane < words ? lines - first : 0; left > 0; left -= 2 * AT_ONCE, buffer += 2 * AT_ONCE * 128) {
+            unsigned loaded[AT_ONCE];
+#pragma unroll
+            for (int i = 0; i < AT_ONCE; i++) {
+                auto word = [&](unsigned place) { return *reinterpret_cast<const unsigned *>(buffer + (place ^ 2 * i % 8 * 16) + 2 * i * 128); };
+                loaded[i] = SKIPPED ? __byte_perm(word(own), word(next), 0x5432) : word(own);
+            }
+#pragma unroll
+            for (int i = 0; i < AT_ONCE; i++, to += 2 * pitch)
+                if (2 * i < left)
+                    *reinterpret_cast<unsigned *>(to) = loaded[i];
+        }
+    }
+
+    // Whatever the pitch, every other line starts at the same place in a word.
     __device__ __forceinline__ void copy_out(const unsigned char *buffer, Place box, Extent size)
     {
-        constexpr int EACH = BOX_N / 32, LINES = 8 / EACH; // a lane's elements in a line; lines in flight
-        unsigned lane = threadIdx.x % 32;
-        int lines = min((int)(size.rows - box.row), 64), inside = (int)(size.columns - box.column - lane);
-        Output *to = out + box.row * pitch + box.column + lane;
+        int lines = min((int)(size.rows - box.row), 64), columns = min((int)(size.columns - box.column), BOX_N);
 #pragma unroll 1
-        for (int top = 0; top < lines; top += LINES) {
-            Output values[LINES][EACH];
-#pragma unroll
-            for (int i = 0; i < LINES * EACH; i++)
-                values[i / EACH][i % EACH] = *reinterpret_cast<const Output *>(buffer + swizzled(top + i / EACH, (lane + i % EACH * 32) * sizeof(Output)));
-#pragma unroll
-            for (int line = 0; line < LINES; line++, to += pitch)
-#pragma unroll
-                for (int i = 0; i < EACH; i++)
-                    if (top + line < lines && i * 32 < inside)
-                        to[i * 32] = values[line][i];
+        for (int first = 0; first < 2 && columns > 0; first++) {
+            Output *to = out + (box.row + first) * pitch + box.column;
+@if problem.output.size == 2 then
+            int skipped = (size_t)to / sizeof(Output) % EACH, words = (columns - skipped) / EACH;
+            if (skipped)
+                copy_words<1>(buffer, first, lines, words, to);
+            else
+                copy_words<0>(buffer, first, lines, words, to);
+            int line = first + threadIdx.x % 32 * 2; // a lane takes the loose ends of one line
+            auto copy = [&](int column) {
+                to[(line - first) * pitch + column] = *reinterpret_cast<const Output *>(buffer + swizzled(line, column * sizeof(Output)));
+            };
+            if (line < lines && skipped)
+                copy(0);
+            if (line < lines && (columns - skipped) % EACH)
+                copy(columns - 1);
+@else
+            copy_words<0>(buffer, first, lines, columns, to);
+@end
         }
+        __syncwarp();
     }
 
     // `corner` is that of the consumer's part of a tile.

@@ -13,7 +13,7 @@ struct Remedy {
 
     __device__ bool doubts(Place at, Real stored) const
     {
-        Real gap = ${epilogue.squared and "stored" or "stored * stored"};
+        Real gap = ${epilogue.takes_root and "stored * stored" or "stored"};
         return !(gap >= trusted_from(norms[at.${swapped and "row" or "column"}]) && gap < INFINITE);
     }
 
@@ -26,7 +26,7 @@ struct Remedy {
         auto difference = [&](int p) { return (double)job.a.at(at.row, p) - (double)job.b.at(at.column, p); };
         double unit = safe_unit(job.d, difference);
         double sum = warp_sum(job.d, [&](int p) { return (difference(p) * (1 / unit)) * (difference(p) * (1 / unit)); });
-        return (Real)(${epilogue.squared and "sum * unit * unit" or "sqrt(sum) * unit"});
+        return (Real)(${epilogue.takes_root and "sqrt(sum) * unit" or "sum * unit * unit"});
     }
 };
 

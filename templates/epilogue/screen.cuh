@@ -26,26 +26,69 @@ __device__ __forceinline__ unsigned column_of(unsigned group, unsigned slot, uns
 }
 
 @include "knn/search.cuh"
-#define EPILOGUE_PARAMETERS , const float *biases, float *records, unsigned groups, unsigned span
-#define EPILOGUE_ARGUMENTS , biases, records, groups, span
+@local biases = adds_norms and "addends" or "biases"
+#define EPILOGUE_PARAMETERS , const Bias *${biases}, float *records, unsigned groups, unsigned span
+#define EPILOGUE_ARGUMENTS , records, groups, span${adds_norms and "" or ", biases"}
 
 // A row under some limit has both its line of the group's table, and its place in the lines, under
-// that limit. So the minima of those make a record, and an estimate costs two comparisons and no tag.
+// that limit. So the minima of those make a record, and a cell costs two comparisons and no tag.
+struct Minima {
+    static constexpr int PLACES = (Fragment::COLUMNS < LINE ? Fragment::COLUMNS : LINE) / BUNDLE;
+    Lowest<3> lines{FAR, FAR, FAR};
+    float places[PLACES];
+
+    __device__ __forceinline__ Minima()
+    {
+#pragma unroll
+        for (float &least : places)
+            least = FAR;
+    }
+
+    // `slot` is the line's first, and estimate(i) is that of the slot i further on.
+    template <class Estimate> __device__ __forceinline__ void add_line(unsigned slot, unsigned mask, Estimate estimate)
+    {
+        float least;
+#pragma unroll
+        for (int place = 0; place < PLACES; place++) {
+            float cell = estimate(place * BUNDLE);
+#pragma unroll
+            for (int i = 1; i < BUNDLE; i++)
+                cell = fminf(cell, estimate(place * BUNDLE + i));
+            least = place == 0 ? cell : fminf(least, cell);
+            places[place] = fminf(places[place], cell);
+        }
+        lines.add(tagged(least, mask, slot));
+    }
+
+    __device__ __forceinline__ Lowest<3> record(unsigned mask) const
+    {
+        Lowest<3> across{FAR, FAR, FAR};
+#pragma unroll
+        for (int place = 0; place < PLACES; place++)
+            across.add(tagged(places[place], mask, place * BUNDLE), place);
+        auto corner = [&](int i) { return (__float_as_uint(lines.at[i]) | __float_as_uint(across.at[i])) & mask; };
+        return {tagged(lines.at[0], mask, corner(0)), tagged(fminf(lines.at[1], across.at[1]), mask, corner(1)),
+                fminf(lines.at[2], across.at[2])};
+    }
+};
+
 struct Epilogue {
-    static constexpr int PLACES = Fragment::COLUMNS < LINE ? Fragment::COLUMNS : LINE, ADJACENT = Fragment::ADJACENT;
+    static constexpr int ADJACENT = Fragment::ADJACENT;
 
     Extent result;
-    const float *biases;
     float *records;
     unsigned groups, span;
+@if adds_norms then
+    Minima minima[Fragment::ROWS];
+
+    // The product has added the biases itself.
+    __device__ __forceinline__ void begin(const Fragment &) {}
+    __device__ __forceinline__ float estimate(Fragment &sums, int r, int c) const { return sums.at(r, c); }
+@else
+    const float *biases;
     Vector<float, ADJACENT> bias[Fragment::COLUMNS / ADJACENT];
-    Lowest<3> lines[Fragment::ROWS];
-    float places[Fragment::ROWS][PLACES];
+    Minima minima[Fragment::ROWS];
 
-@if begins_late then
-    __device__ __forceinline__ void prefetch(const Fragment &at) { prefetch_columns(biases, at); }
-
-@end
     __device__ __forceinline__ void begin(const Fragment &at)
     {
         const float *first = biases + at.column(0);
@@ -54,27 +97,11 @@ struct Epilogue {
             bias[run] = load_vector<ADJACENT>(first + run * Spacing().runs);
     }
 
-    __device__ __forceinline__ void open_groups()
+    __device__ __forceinline__ float estimate(Fragment &sums, int r, int c) const
     {
-#pragma unroll
-        for (int r = 0; r < Fragment::ROWS; r++) {
-            lines[r] = {FAR, FAR, FAR};
-#pragma unroll
-            for (float &least : places[r])
-                least = FAR;
-        }
+        return fmaf(sums.at(r, c), -2, bias[c / ADJACENT].at[c % ADJACENT]);
     }
-
-    __device__ __forceinline__ Lowest<3> record_of(int r, unsigned mask) const
-    {
-        Lowest<3> across{FAR, FAR, FAR};
-#pragma unroll
-        for (int i = 0; i < PLACES; i++)
-            across.add(tagged(places[r][i], mask, i), i);
-        auto corner = [&](int i) { return (__float_as_uint(lines[r].at[i]) | __float_as_uint(across.at[i])) & mask; };
-        return {tagged(lines[r].at[0], mask, corner(0)), tagged(fminf(lines[r].at[1], across.at[1]), mask, corner(1)),
-                fminf(lines[r].at[2], across.at[2])};
-    }
+@end
 
     __device__ __forceinline__ void close_groups(const Fragment &at, unsigned mask)
     {
@@ -85,7 +112,7 @@ struct Epilogue {
         Lowest<3> closed[Fragment::ROWS];
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++)
-            closed[r] = record_of(r, mask);
+            closed[r] = minima[r].record(mask), minima[r] = Minima();
         auto store = [&](int r) { Records(records, groups, at.row(r)).store(group, closed[r]); };
         if (LIKELY(at.row(Fragment::ROWS - 1) < result.rows)) { // with a branch for each, rows would not overlap
 #pragma unroll
@@ -103,23 +130,12 @@ struct Epilogue {
     {
         unsigned tile = sums.column(0) / TILE_N & (span - 1);
         unsigned mask = Groups{0, 0, span * Fragment::COLUMNS}.slot_mask();
-        if (tile == 0)
-            open_groups();
 #pragma unroll
-        for (int first = 0; first < Fragment::COLUMNS; first += PLACES)
+        for (int first = 0; first < Fragment::COLUMNS; first += LINE)
 #pragma unroll
-            for (int r = 0; r < Fragment::ROWS; r++) {
-                float least;
-#pragma unroll
-                for (int c = first; c < first + PLACES; c++) {
-                    float estimate = fmaf(sums.at(r, c), -2, bias[c / ADJACENT].at[c % ADJACENT]);
-                    least = c == first ? estimate : fminf(least, estimate);
-                    places[r][c - first] = fminf(places[r][c - first], estimate);
-                }
-                lines[r].add(tagged(least, mask, tile * Fragment::COLUMNS + first));
-            }
+            for (int r = 0; r < Fragment::ROWS; r++)
+                minima[r].add_line(tile * Fragment::COLUMNS + first, mask, [&](int i) { return estimate(sums, r, first + i); });
         if (tile == span - 1)
             close_groups(sums, mask);
     }
 };
-

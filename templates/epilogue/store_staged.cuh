@@ -21,13 +21,19 @@ struct Staging {
 struct Store : Staging {
 @if halves then
     using Staged = unsigned[4][4]; // a thread's part of a box: four times four matrices
+@  if epilogue.needs_norms then
+    unsigned least[Fragment::ROWS]; // of each row's results, in pairs, which halves the comparisons
+@  end
 
-    template <class Value> static __device__ __forceinline__ void gather(Staged &to, int box, Value &value)
+    template <class Value> __device__ __forceinline__ void gather(Staged &to, int box, Value &value)
     {
 #pragma unroll
         for (int i = 0; i < 16; i++) {
             int r = box / ACROSS * 2 + i % 2, c = box % ACROSS * 16 + i / 2 * 2;
             to[i / 4][i % 4] = narrow_pair(value(r, c), value(r, c + 1));
+@  if epilogue.needs_norms then
+            least[r] = least_of_pairs(least[r], to[i / 4][i % 4]);
+@  end
         }
     }
 

@@ -51,11 +51,11 @@ __device__ __forceinline__ float first_limit(SearchMemory &memory, Records recor
     float least[BINS];
 #pragma unroll
     for (float &estimate : least)
-        estimate = FAR / 2;
+        estimate = FAR / 4;
     visit_groups<BATCH>(records, groups, [&](unsigned, const float *best) {
 #pragma unroll
         for (int i = 0; i < BATCH; i++)
-            least[i % BINS] = fminf(least[i % BINS], best[i] > -FAR / 2 ? best[i] : FAR);
+            least[i % BINS] = fminf(least[i % BINS], best[i] > -FAR / 4 ? best[i] : FAR);
     });
 #pragma unroll
     for (int i = 0; i < BINS; i++)
@@ -83,50 +83,61 @@ struct Rectangle {
 
     __device__ bool has_corner(unsigned slot) const
     {
-        unsigned apart = slot ^ best;
+        unsigned apart = slot / BUNDLE * BUNDLE ^ best;
         return apart == 0 || apart == along || apart == down || apart == along + down;
     }
 };
 
-// Lists what may be above `done` and up to `limit`: single rows, and groups whose other rows may be
-// too. Returns false if the lists have no room.
-__device__ __forceinline__ bool list_between(float done, float limit, SearchMemory &memory, Records records, Groups groups)
+constexpr unsigned NO_CELL = ~0u;
+
+// Puts the groups whose best is up to `limit` at the front of the list, as far as it has room.
+__device__ __forceinline__ void list_hits(float limit, SearchMemory &memory, Records records, unsigned groups)
 {
     if (threadIdx.x == 0)
-        memory.hit_count = memory.from_front = memory.from_back = 0;
+        memory.hits = memory.corners = memory.wholes = 0;
     __syncthreads();
-    visit_groups<16>(records, groups.count, [&](unsigned first, const float *best) {
+    visit_groups<16>(records, groups, [&](unsigned first, const float *best) {
         unsigned hits = 0;
 #pragma unroll
         for (int i = 0; i < 16; i++)
             hits |= unsigned(best[i] <= limit) << i;
         if (hits != 0)
-            for (unsigned place = atomicAdd(&memory.hit_count, __popc(hits)); hits != 0 && place < SINGLES; hits &= hits - 1)
-                memory.hits[place++] = first + (__ffs(hits) - 1) * SEARCH_THREADS;
+            for (unsigned place = atomicAdd(&memory.hits, __popc(hits)); hits != 0 && place < SINGLES; hits &= hits - 1)
+                memory.list[place++] = first + (__ffs(hits) - 1) * SEARCH_THREADS;
     });
     __syncthreads();
-    if (memory.hit_count > SINGLES)
+}
+
+// Lists what may be above `done` and up to `limit`. Each hit becomes its group's best cell, other
+// corners follow those, and from the back come the groups whose other rows may be in too. Returns
+// false if the list has no room.
+__device__ __forceinline__ bool list_between(float done, float limit, SearchMemory &memory, Records records, Groups groups)
+{
+    list_hits(limit, memory, records, groups.count);
+    unsigned hits = memory.hits;
+    if (hits > SINGLES)
         return false;
-    for (unsigned i = threadIdx.x; i < memory.hit_count; i += SEARCH_THREADS) {
-        unsigned group = memory.hits[i];
+    for (unsigned i = threadIdx.x; i < hits; i += SEARCH_THREADS) {
+        unsigned group = memory.list[i];
         float best = records.best[group];
         RunnersUp runners_up = records.runners_up[group];
         Rectangle rectangle(best, runners_up.second, groups.slot_mask());
         auto is_due = [&](float estimate) { return estimate > done && estimate <= limit; };
-        auto list = [&](bool wanted, unsigned apart) {
-            if (unsigned place = wanted ? atomicAdd(&memory.from_front, 1u) : SINGLES; place < SINGLES)
-                memory.list[place] = groups.row(group, rectangle.best ^ apart);
+        auto cell = [&](unsigned apart) { return group << groups.slot_bits() | (rectangle.best ^ apart); };
+        auto append = [&](bool wanted, unsigned apart) {
+            if (unsigned place = wanted ? hits + atomicAdd(&memory.corners, 1u) : SINGLES; place < SINGLES)
+                memory.list[place] = cell(apart);
         };
-        list(is_due(best), 0);
+        memory.list[i] = is_due(best) ? cell(0) : NO_CELL;
         if (is_due(runners_up.second)) {
-            list(rectangle.along != 0, rectangle.along);
-            list(rectangle.down != 0, rectangle.down);
-            list(rectangle.along != 0 && rectangle.down != 0, rectangle.along + rectangle.down);
+            append(rectangle.along != 0, rectangle.along);
+            append(rectangle.down != 0, rectangle.down);
+            append(rectangle.along != 0 && rectangle.down != 0, rectangle.along + rectangle.down);
         }
-        if (unsigned place = is_due(runners_up.third) ? atomicAdd(&memory.from_back, 1u) : WHOLES; place < WHOLES)
+        if (unsigned place = is_due(runners_up.third) ? atomicAdd(&memory.wholes, 1u) : WHOLES; place < WHOLES)
             memory.list[LISTED - 1 - place] = group;
     }
     __syncthreads();
-    return memory.from_front <= SINGLES && memory.from_back <= WHOLES;
+    return hits + memory.corners <= SINGLES && memory.wholes <= WHOLES;
 }
 

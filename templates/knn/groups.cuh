@@ -21,8 +21,9 @@ template <int N> struct Lowest {
 
 // Picture a group's slots as a table, in lines of LINE. The low bits of its `best` estimate name that
 // row's slot, and those of `second` the opposite corner of a rectangle. No other row is under
-// `second`, and no row off the rectangle's corners is under `third`.
-constexpr unsigned LINE = 8;
+// `second`, and no row off the rectangle's corners is under `third`. A cell of the table may be a
+// BUNDLE of slots, which share their lowest estimate: that makes the screen cheaper, and refining dearer.
+constexpr unsigned BUNDLE = ${bundle}, LINE = 8 * BUNDLE;
 
 struct alignas(8) RunnersUp {
     float second, third;
@@ -53,7 +54,8 @@ struct Groups {
     __device__ unsigned turn(unsigned slot) const { return __umulhi(slot * 0x9e3779b9u, count); }
     __device__ unsigned wrapped(unsigned group) const { return group < count ? group : group - count; }
     __device__ unsigned row(unsigned group, unsigned slot) const { return slot * count + wrapped(group + turn(slot)); }
-    __device__ unsigned slot_mask() const { return (1u << (32 - __clz(slots - 1))) - 1; }
+    __device__ int slot_bits() const { return 32 - __clz(slots - 1); }
+    __device__ unsigned slot_mask() const { return (1u << slot_bits()) - 1; }
 };
 
 __device__ __forceinline__ float tagged(float estimate, unsigned mask, unsigned tag)

@@ -95,7 +95,9 @@ __device__ __forceinline__ void pack_query(const Coordinate *row, bool exists, c
 }
 
 @if packs_corpus then
-__device__ __forceinline__ void pack_corpus_row(const Coordinate *b, Groups groups, unsigned row, const Frame *frame, Half *corpus, float *biases)
+using Bias = ${adds_norms and "Addend" or "float"};
+
+__device__ __forceinline__ void pack_corpus_row(const Coordinate *b, Groups groups, unsigned row, const Frame *frame, Half *corpus, Bias *biases)
 {
     unsigned slot = row / groups.count, group = groups.wrapped(row % groups.count + groups.count - groups.turn(slot));
     unsigned column = column_of(group, slot, groups.slots);
@@ -107,8 +109,9 @@ __device__ __forceinline__ void pack_corpus_row(const Coordinate *b, Groups grou
 @  else
     float norm = round_in_frame(b + (size_t)row * TERMS, exists, frame, to, true);
 @  end
+    float bias = exists ? bias_for(norm) : FAR;
     if (threadIdx.x % PACK_LANES == 0)
-        biases[column] = exists ? bias_for(norm) : FAR;
+        biases[column] = ${adds_norms and "Parts(bias * ESTIMATE_UNIT).of_column()" or "bias"};
 }
 
 @end
@@ -116,7 +119,7 @@ __device__ __forceinline__ void pack_corpus_row(const Coordinate *b, Groups grou
 extern "C" __global__ void __launch_bounds__(PACK_THREADS)
 pack(const Frame *frame, const Coordinate *a, unsigned count, Half *queries, Query *facts, unsigned *stranded${packs_corpus and "," or ")"}
 @if packs_corpus then
-     const Coordinate *b, unsigned rows, unsigned groups, unsigned slots, Half *corpus, float *biases)
+     const Coordinate *b, unsigned rows, unsigned groups, unsigned slots, Half *corpus, Bias *biases)
 @end
 {
     let_next_kernel_start();

@@ -6,8 +6,8 @@ using Best = Selector<Key, SEARCH_THREADS, ${capacity}>;
 
 struct SearchMemory {
     Best::Pool pool;
-    unsigned hits[SINGLES], list[LISTED];      // groups under a limit; their rows, and from the back, whole groups
-    unsigned hit_count, from_front, from_back; // how much of them is in use
+    unsigned list[LISTED];          // single cells, and from the back, whole groups
+    unsigned hits, corners, wholes; // how many of each it holds
     unsigned reached;
 };
 static_assert(sizeof(SearchMemory) <= ${search_shared}, "the plan gives it too little");

@@ -5,12 +5,14 @@
 // Scores the rows that are listed. Returns false, having scored none, if they are over `budget`.
 __device__ __forceinline__ bool score_listed(const SearchMemory &memory, Records records, Groups groups, unsigned budget, Ranking &ranking)
 {
-    unsigned singles = memory.from_front, count = singles + memory.from_back * groups.slots;
+    unsigned singles = (memory.hits + memory.corners) * BUNDLE, count = singles + memory.wholes * groups.slots;
     if (count > budget)
         return false;
     ranking.consider(count, [&](unsigned i) {
-        if (i < singles)
-            return memory.list[i];
+        if (i < singles) {
+            unsigned cell = memory.list[i / BUNDLE];
+            return cell == NO_CELL ? Ranking::NO_ROW : groups.row(cell >> groups.slot_bits(), (cell & groups.slot_mask()) + i % BUNDLE);
+        }
         unsigned group = memory.list[LISTED - 1 - (i - singles) / groups.slots], slot = (i - singles) % groups.slots;
         Rectangle rectangle(records.best[group], records.runners_up[group].second, groups.slot_mask());
         return rectangle.has_corner(slot) ? Ranking::NO_ROW : groups.row(group, slot);
@@ -31,8 +33,8 @@ __device__ __forceinline__ bool refine_query(SearchMemory &memory, Records recor
             return false;
         if (last)
             break;
-        double bound = limit_for(query, scale, score_of_key(memory.pool.entries[k - 1].key));
-        if (!(fabs(bound) < FAR / 4))
+        double bound = ESTIMATE_UNIT * limit_for(query, scale, score_of_key(memory.pool.entries[k - 1].key));
+        if (!(fabs(bound) < FAR / 8))
             return false;
         done = limit, limit = end_of_bucket(__double2float_ru(bound), groups.slot_mask());
         if (limit <= done)

@@ -17,6 +17,9 @@ struct Packing {
     unsigned rows;
     ${scaled and "Half" or "Input"} *packed;
     Real *norms, *scales;
+@if adds_norms then
+    Addend *addends;
+@end
 };
 
 // Calls `use` with each of this lane's vectors of a row, and its first column.
@@ -67,6 +70,10 @@ __device__ __forceinline__ void pack_row(const Packing &job, unsigned row)
         norm += __shfl_xor_sync(~0u, norm, distance);
     if (threadIdx.x % PACK_LANES == 0)
         job.norms[row] = row < job.rows ? usable_norm((Real)norm) : PADDING_NORM;
+@  if adds_norms then
+    if (threadIdx.x % PACK_LANES == 0)
+        job.addends[row] = Parts(job.norms[row]).of_column();
+@  end
 @end
 @if scaled then
     float scale = range.of_lanes(PACK_LANES).scale(D);
@@ -88,12 +95,12 @@ extern "C" __global__ void __launch_bounds__(PACK_THREADS)
 @local packed = scaled and "Half" or "Input"
 pack(const Input *x, unsigned x_rows, ${packed} *x_packed, Real *x_norms, Real *x_scales,
      const Input *y, unsigned y_rows, ${packed} *y_packed, Real *y_norms, Real *y_scales,
-     unsigned x_blocks, uint4 *flags, long long words)
+     ${adds_norms and "Addend *addends, " or ""}unsigned x_blocks, uint4 *flags, long long words)
 {
     let_next_kernel_start();
     bool first = blockIdx.x < x_blocks;
     unsigned row = (blockIdx.x - (first ? 0 : x_blocks)) * (PACK_THREADS / PACK_LANES) + threadIdx.x / PACK_LANES;
-    pack_row(first ? Packing{x, x_rows, x_packed, x_norms, x_scales} : Packing{y, y_rows, y_packed, y_norms, y_scales}, row);
+    pack_row(first ? Packing{x, x_rows, x_packed, x_norms, x_scales} : Packing{y, y_rows, y_packed, y_norms, y_scales${adds_norms and ", addends" or ""}}, row);
     for (long long i = (long long)blockIdx.x * PACK_THREADS + threadIdx.x; i < words; i += (long long)gridDim.x * PACK_THREADS)
         flags[i] = uint4{};
 }

@@ -1,5 +1,6 @@
 @local held, turns = resident ~= "none", schedule ~= "together"
 @local skips_padding = not any_depth and splits == 1 and problem.d <= chain
+@local at_once = folds and (parts == 1 or consumers > 1) -- waiting for a whole slab leaves the tensor cores no idler
 // A warpgroup that turns slabs from the ring into a fragment.
 struct Consumer {
     using Sums = float[BANDS][TILE_N / 2];
@@ -11,7 +12,12 @@ struct Consumer {
 @if held then
     Resident x;
 @end
+@if adds_norms then
+    unsigned addends[BANDS][4]; // of its rows; the last eight terms stay 0
+@end
+@if not at_once then
     unsigned last_empty; // the barrier of the stage before the ring's current one
+@end
 
     static __device__ __forceinline__ void pin_all(Sums &to)
     {
@@ -35,6 +41,7 @@ struct Consumer {
                 wgmma(to[band], ${held and "x.pairs[band][slab * STEPS + step]" or "x + band * (64 * 128 / 16)"}, y, slab + step);
         }
     }
+@if not at_once then
 
     // Gives back the stage before this one, if there was one, and moves on to the next.
     __device__ __forceinline__ void move_on(int slab)
@@ -44,6 +51,15 @@ struct Consumer {
         last_empty = ring.empty();
         ring.advance();
     }
+@end
+@if adds_norms then
+
+    __device__ __forceinline__ void set_addend(int r, float number)
+    {
+        addends[r / 2][r % 2] = Parts(number).of_row();
+        pin(addends[r / 2][r % 2]), pin(addends[r / 2][r % 2 + 2]);
+    }
+@end
 @if turns then
 
     __device__ __forceinline__ void await_turn() { named_sync(1 + index, 256); }
@@ -75,10 +91,18 @@ struct Consumer {
         chore();
         wgmma_wait<${parts - 1}>();
         pin_all(high);
+@  if not at_once then
         move_on(slab);
+@  end
 #pragma unroll
         for (int i = 0; i < BANDS * TILE_N / 2; i++)
             sums.sums[i / (TILE_N / 2)][i % (TILE_N / 2)] += high[i / (TILE_N / 2)][i % (TILE_N / 2)];
+@  if at_once then
+        pin_all(sums.sums);
+        wgmma_wait<0>(); // so that the stage is refilled sooner
+        barrier_arrive(ring.empty());
+        ring.advance();
+@  end
     }
 @else
     // One slab is always in flight while the one before it is given back.
@@ -87,6 +111,12 @@ struct Consumer {
         barrier_wait(ring.full(), ring.parity);
         wgmma_begin();
         start<COUNT>(sums.sums, slab);
+@  if adds_norms then
+        if (ends_tile)
+#pragma unroll
+            for (int band = 0; band < BANDS; band++)
+                wgmma_plain(sums.sums[band], addends[band], describe_plain(ring.addends()), 1);
+@  end
         wgmma_commit();
 @  if turns then
         if (ends_tile)
@@ -112,23 +142,17 @@ struct Consumer {
 @if pending then
             pin_all(${pending});
 @end
-@if held and problem.d > tile_d then
-            add_slab<STEPS>(0, false, chore);
-#pragma unroll
-            for (int slab = 1; slab < count - 1; slab++)
-                add_slab<STEPS>(slab, false, [] {});
-            add_slab<LAST_STEPS>(count - 1, true, [] {});
-@else
-#pragma unroll 1
+#pragma unroll${held and "" or " 1"}
             for (int slab = 0; slab < stop - first - 1; slab++)
                 add_slab<STEPS>(slab, false, [] {});
             add_slab<LAST_STEPS>(stop - first - 1, stop == count, chore);
-@end
 @if pending then
             wgmma_wait<0>();
             pin_all(${pending});
 @end
+@if not at_once then
             barrier_arrive(last_empty);
+@end
 @if parts > 1 then
 #pragma unroll
             for (int i = 0; i < BANDS * TILE_N / 2; i++)

@@ -3,6 +3,9 @@
 @if scaled then
         const float *x_scales, const float *y_scales,
 @end
+@if adds_norms and not epilogue.reduces then
+        const Addend *addends,
+@end
 @if not epilogue.reduces then
         ${splits > 1 and "Real" or "Output"} *out, long long out_pitch,
 @end

@@ -32,7 +32,7 @@ __device__ __forceinline__ unsigned top_of(int consumer) { return consumer % SHA
 @if staged or schedule == "alternate" then
 __device__ __forceinline__ bool takes_part(int consumer, unsigned seen) { return SHARERS == CONSUMERS || seen % CONSUMERS == consumer; }
 @end
-@if staged or held then
+@if staged or held and load_width == 8 then
 
 // The place of a byte in a box, whose lines' 16-byte pieces are shuffled over the banks.
 __device__ __forceinline__ unsigned swizzled(unsigned line, unsigned byte) { return line * 128 + (byte ^ line % 8 * 16); }
@@ -41,25 +41,29 @@ __device__ __forceinline__ unsigned swizzled(unsigned line, unsigned byte) { ret
 @include "mainloop/jobs.cuh"
 @local warms = stores and not (held or scaled or epilogue.needs_norms) -- else the kernel before has read them
 @if warms then include "load/warm.cuh" end
-@if held then include "load/resident.cuh" end
+@if adds_norms then include "load/addends.cuh" end
 @include "mainloop/ring.cuh"
+@if held then include "load/resident.cuh" end
+@include "mainloop/producer.cuh"
 @include "mainloop/chains.cuh"
 @if stores then include(staged and "epilogue/store_staged.cuh" or "epilogue/store_direct.cuh") end
 @if staged then include "epilogue/courier.cuh" end
-@if begins_late and (scaled or epilogue.needs_norms) then include "load/tile_facts.cuh" end
 @include(epilogue.template)
 @if scaled then include "mainloop/unscale.cuh" end
 @include "mainloop/consumer.cuh"
-__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, Epilogue &epilogue${held and ", const Element *x, unsigned char *scratch" or ""}${stores and ", Store &store" or ""}${scaled and ", Scales scales" or ""})
+__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, Epilogue &epilogue${held and ", const Element *x" or ""}${stores and ", Store &store" or ""}${scaled and ", Scales scales" or ""})
 {
     unsigned top = top_of(self.index) + threadIdx.x % 128 / 32 * 16; // of this warp's rows
 @if turns then
     if (self.index == CONSUMERS - 1)
         self.pass_turn();
 @end
-@if epilogue.reduces or not held then
-    wait_for_last_kernel();
+@if adds_norms and epilogue.reduces then
+#pragma unroll
+    for (int r = 0; r < Fragment::ROWS; r++)
+        self.set_addend(r, 0);
 @end
+    wait_for_last_kernel();
     for (unsigned job = jobs.first()${schedule == "alternate" and ", seen = 0" or ""}; jobs.has(job); job = jobs.after(job)) {
 @if schedule == "alternate" then
         if (!takes_part(self.index, seen++)) {
@@ -69,31 +73,30 @@ __device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, Epilog
 @end
 @if held then
         Jobs::Run run = jobs.run(job);
-        self.x.load(x, jobs.result.rows, run.start.row + top, scratch);
-@  if pack.norms then
+        self.x.load(self.ring, top${load_width < 8 and ", x, jobs.result.rows, run.start.row" or ""});
+@  if pack.norms and adds_norms then
+        self.x.double_rows(); // so that the product is the whole squared distance. If that overflows, so does the norm.
+#pragma unroll
+        for (int r = 0; r < Fragment::ROWS; r++)
+            self.set_addend(r, epilogue.row_norms[r] = usable_norm(self.x.squared_norm(r, add_square) / 4));
+@  elseif pack.norms then
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++)
             epilogue.row_norms[r] = usable_norm(self.x.squared_norm(r, add_square));
 @  end
-@  if stores then
-        wait_for_last_kernel();
-@  end
 @end
         for (unsigned number = 0; number < ${held and "run.tiles" or "jobs.span"}; number++) {
-            self.multiply_tile(jobs.slabs(job).count, [&] {
+            auto locate = [&] {
                 Place tile = ${held and "run" or "jobs.run(job)"}.tile(number);
                 self.sums.first = {tile.row + top + threadIdx.x % 32 / 4, tile.column + threadIdx.x % 4 * 2};
-@if not begins_late then
-                epilogue.begin(self.sums);
-@elseif epilogue.needs_norms then
-                epilogue.prefetch(self.sums);
-@end
-@if scaled then
-                prefetch_rows(scales.x, self.sums), prefetch_columns(scales.y, self.sums);
-@end
-            });
-@if begins_late then
-            epilogue.begin(self.sums); // no registers were free for it until now
+            };
+@if begins_early then
+            locate();
+            epilogue.begin(self.sums);
+            self.multiply_tile(jobs.slabs(job).count, [] {});
+@else
+            self.multiply_tile(jobs.slabs(job).count, locate);
+            epilogue.begin(self.sums);
 @end
 @if scaled then
             unscale(self.sums, scales, epilogue);
@@ -113,17 +116,13 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
 @end
 @include "mainloop/parameters.cuh"
 {
-    // The stages, then what each consumer has to itself, then the barriers. The swizzle is a function
-    // of the address, and repeats every 1024 bytes.
-    extern __shared__ __align__(1024) unsigned char shared[];
-    constexpr int OWN_BYTES = ${staged and "Staging::BYTES" or 0}${held and " + Resident::BYTES" or ""};
-@if staged or held then
-    auto own = [&](int consumer) { return shared + STAGES * STAGE_BYTES + consumer * OWN_BYTES; };
+@if staged then
+    auto staging = [&](int consumer) { return Staging{ring_memory + RING_BYTES + consumer * Staging::BYTES, consumer}; };
 @end
     // A shuffle tells the compiler that a value is uniform, and keeps it from working it out anew in each loop.
-    unsigned stages = __shfl_sync(~0u, shared_address(shared), 0);
+    unsigned stages = __shfl_sync(~0u, shared_address(ring_memory), 0);
     int warp = __shfl_sync(~0u, threadIdx.x / 32, 0);
-    Ring ring{stages, stages + STAGES * STAGE_BYTES + CONSUMERS * OWN_BYTES};
+    Ring ring{stages, stages + RING_BYTES${staged and " + CONSUMERS * Staging::BYTES" or ""}};
 @if warms then
     warm<X_ACROSS>(x, x_pitch, rows, d);
     warm<Y_ACROSS>(y, y_pitch, columns, d);
@@ -154,14 +153,11 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
 @if consumers > 1 then
         give_registers();
 @end
-        if (warp == 4 * CONSUMERS && elected()) {
-            wait_for_last_kernel();
-            let_next_kernel_start();
-            produce(ring, jobs, ${held and "x" or "x_map"}, y_map);
-        }
+        if (warp == 4 * CONSUMERS && elected())
+            produce(ring, jobs, x_map, y_map${held and ", x" or ""}${adds_norms and ", addends" or ""});
 @if staged then
         if (int consumer = warp - 4 * CONSUMERS - 1; consumer >= 0 && consumer < CONSUMERS)
-            Courier{{own(consumer), consumer}, out, out_pitch, out_map, out_is_mapped != 0}.carry(jobs);
+            Courier{staging(consumer), out, out_pitch, out_map, out_is_mapped != 0}.carry(jobs);
 @end
 @if cluster > 1 then
         __syncwarp();
@@ -174,14 +170,11 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
         Consumer consumer{ring, warp / 4};
         Epilogue epilogue{{rows, columns} EPILOGUE_ARGUMENTS};
 @if staged then
-        Store store{{own(warp / 4), warp / 4}};
+        Store store{staging(warp / 4)};
 @elseif stores then
         Store store{out, out_pitch, {rows, columns}};
 @end
-@if held then
-        unsigned char *scratch = own(warp / 4) + OWN_BYTES - Resident::BYTES + warp % 4 * Resident::WARP_BYTES;
-@end
-        consume(consumer, jobs, epilogue${held and ", x, scratch" or ""}${stores and ", store" or ""}${scaled and ", {x_scales, y_scales}" or ""});
+        consume(consumer, jobs, epilogue${held and ", x" or ""}${stores and ", store" or ""}${scaled and ", {x_scales, y_scales}" or ""});
 @if cluster > 1 then
         __syncwarp();
         cluster_sync();

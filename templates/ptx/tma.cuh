@@ -25,3 +25,21 @@ __device__ __forceinline__ void tma_load(unsigned to, const TensorMap &map, unsi
                      ::"r"(to), "l"(&map), "r"(column), "r"(row), "r"(barrier) : "memory");
 }
 
+@if adds_norms or resident ~= "none" and load_width < 8 then
+// Plain bytes. The addresses and the size are multiples of 16.
+__device__ __forceinline__ void copy_range(unsigned to, size_t from, unsigned bytes, unsigned barrier)
+{
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                 ::"r"(to), "l"(from), "r"(bytes), "r"(barrier) : "memory");
+}
+
+@end
+@if resident ~= "none" then
+// Ends a warp's reads of shared memory that the accelerator may then overwrite.
+__device__ __forceinline__ void finish_reads()
+{
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncwarp();
+}
+
+@end

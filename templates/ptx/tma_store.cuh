@@ -13,6 +13,15 @@ __device__ __forceinline__ unsigned narrow_pair(float first, float second)
     return pair;
 }
 
+@  if epilogue.needs_norms then
+// Each half apart. It does not lose a NaN.
+__device__ __forceinline__ unsigned least_of_pairs(unsigned x, unsigned y)
+{
+    asm("min.NaN.${problem.output.ptx}x2 %0, %0, %1;" : "+r"(x) : "r"(y));
+    return x;
+}
+
+@  end
 @end
 // Lets the accelerator see this thread's writes to shared memory.
 __device__ __forceinline__ void tma_fence() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }

@@ -8,32 +8,42 @@
 
 // An operand is lines of 128 bytes in shared memory, swizzled in groups of eight. This is the low word
 // of its descriptor: its address, and the distance between boxes (if it is stored across). Both count
-// 16 bytes, so adding to the word moves the operand. The high word never changes.
+// 16 bytes, so adding to the word moves the operand.
 __device__ __forceinline__ unsigned describe(unsigned address) { return (address & 0x3ffff) >> 4 | 512 << 16; }
-__device__ __forceinline__ unsigned long long descriptor(unsigned low)
+template <unsigned HIGH> __device__ __forceinline__ unsigned long long descriptor(unsigned low)
 {
     unsigned long long whole;
-    asm("mov.b64 %0, {%1, %2};" : "=l"(whole) : "r"(low), "n"(1024 / 16 | 1 << 30));
+    asm("mov.b64 %0, {%1, %2};" : "=l"(whole) : "r"(low), "n"(HIGH));
     return whole;
 }
+constexpr unsigned SWIZZLED_LINES = 1024 / 16 | 1 << 30; // the distance between groups, and the swizzle
 
-// sums = x y' for 64 rows of x, ${tile_n} rows of y and 16 terms; plus the old sums, if `add`.
-@local held = resident ~= "none"
-@local y = count + (held and 4 or 1)
-__device__ __forceinline__ void wgmma(float (&s)[${count}], ${held and "const unsigned (&x)[4]" or "unsigned x"}, unsigned y, int add)
+@local function define(name, in_registers, kind, sign, layout)
+@  local y = count + (in_registers and 4 or 1)
+@  local across = in_registers and "0" or (x_across and "1, " or "0, ") .. (y_across and 1 or 0)
+__device__ __forceinline__ void ${name}(float (&s)[${count}], ${in_registers and "const unsigned (&x)[4]" or "unsigned x"}, unsigned y, int add)
 {
     asm volatile("{ .reg .pred add; setp.ne.b32 add, %${y + 1}, 0;"
-                 " wgmma.mma_async.sync.aligned.m64n${tile_n}k16.f32.${element.ptx}.${element.ptx} {"
-@for first = 0, count - 1, 16 do
+                 " wgmma.mma_async.sync.aligned.m64n${tile_n}k16.f32.${kind}.${kind} {"
+@  for first = 0, count - 1, 16 do
                  "${each("%%%d", first, first + 15, ",")}${first + 16 < count and "," or ""}"
-@end
-                 "}, ${held and "{" .. each("%%%d", count, y - 1, ",") .. "}" or "%" .. count}, %${y}, add, 1, 1, ${held and "0" or (x_across and "1, " or "0, ") .. (y_across and 1 or 0)}; }"
-@for first = 0, count - 1, 8 do
+@  end
+                 "}, ${in_registers and "{" .. each("%%%d", count, y - 1, ",") .. "}" or "%" .. count}, %${y}, add, ${sign}, 1, ${across}; }"
+@  for first = 0, count - 1, 8 do
         ${first == 0 and ":" or " "} ${each('"+f"(s[%d])', first, first + 7, ", ")}${first + 8 < count and "," or ""}
-@end
-        : ${held and each('"r"(x[%d])', 0, 3, ", ") or '"l"(descriptor(x))'}, "l"(descriptor(y)), "r"(add));
+@  end
+        : ${in_registers and each('"r"(x[%d])', 0, 3, ", ") or '"l"(descriptor<SWIZZLED_LINES>(x))'}, "l"(descriptor<${layout}>(y)), "r"(add));
 }
 
+@end
+// sums = ${adds_norms and "-" or ""}x y' for 64 rows of x, ${tile_n} rows of y and 16 terms; plus the old sums, if `add`.
+@define("wgmma", resident ~= "none", element.ptx, adds_norms and -1 or 1, "SWIZZLED_LINES")
+@if adds_norms then
+// The same, not negated, for bf16 in plain lines of 16 bytes. Each line serves as both halves of the 16 terms.
+__device__ __forceinline__ unsigned describe_plain(unsigned address) { return (address & 0x3ffff) >> 4; }
+constexpr unsigned PLAIN_LINES = 128 / 16;
+@  define("wgmma_plain", true, "bf16", 1, "PLAIN_LINES")
+@end
 __device__ __forceinline__ void wgmma_begin() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 __device__ __forceinline__ void wgmma_commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 
@@ -46,6 +56,14 @@ template <int PENDING> __device__ __forceinline__ void wgmma_wait()
 __device__ __forceinline__ void pin(float &x) { asm volatile("" : "+f"(x)::"memory"); }
 __device__ __forceinline__ void pin(unsigned &x) { asm volatile("" : "+r"(x)::"memory"); }
 
+@if adds_norms and not epilogue.reduces then
+__device__ __forceinline__ unsigned doubled(unsigned pair)
+{
+    asm("add.${element.ptx}x2 %0, %0, %0;" : "+r"(pair));
+    return pair;
+}
+
+@end
 @if consumers > 1 then
 // The producer needs few registers, and hands the rest to the consumers.
 __device__ __forceinline__ void give_registers() { asm volatile("setmaxnreg.dec.sync.aligned.u32 ${producer_registers};"); }

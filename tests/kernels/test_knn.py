@@ -92,6 +92,16 @@ class KnnTest(KernelTest):
         yield job("fma", "knn-euclid", FP32, 3, 300, checks, NO_RESCUE)
 
     @jobs
+    def test_neighbours_that_share_their_groups_and_bundles(self):
+        """So many of so few rows that records name rectangles, and some whole groups."""
+        checks = [Exact(kind, 6, 3000, 40) for kind in (data.normal, data.uniform)]
+        two_lines = ("tile_m=128", "tile_n=128", "threads=128", "thread_m=8")
+        ways = [("fma", (*two_lines, f"bundle={bundle}")) for bundle in (1, 2)]
+        ways += [("wgmma", (f"bundle={bundle}",)) for bundle in (1, 2, 4) if "wgmma" in PACKING]
+        for family, config in ways:
+            yield job(family, "knn-euclid", FP32, 3, 40, checks, NO_RESCUE, config=config)
+
+    @jobs
     def test_rows_longer_than_one_chain_of_sums(self):
         checks = [Exact(kind, 2, 40, 3) for kind in (data.uniform, data.extreme_rows)]
         yield job(PACKING[0], "knn-euclid", FP32, 2601, 3, checks)
