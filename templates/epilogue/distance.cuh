@@ -19,6 +19,7 @@ struct Epilogue {
     Real row_norms[Fragment::ROWS];
 @if adds_norms then
 
+    // The product has added the norms itself.
     __device__ __forceinline__ void begin(const Fragment &) {}
     __device__ __forceinline__ Real gap_at(Fragment &sums, int r, int c) const { return sums.at(r, c); }
 @else

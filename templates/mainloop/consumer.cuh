@@ -1,6 +1,6 @@
 @local held, turns = resident ~= "none", schedule ~= "together"
 @local skips_padding = not any_depth and splits == 1 and problem.d <= chain
-@local at_once = folds and (parts == 1 or consumers > 1) -- waiting for a whole slab leaves the tensor cores no idler
+@local at_once = folds and (parts == 1 or consumers > 1) -- stages go back as soon as they are summed
 // A warpgroup that turns slabs from the ring into a fragment.
 struct Consumer {
     using Sums = float[BANDS][TILE_N / 2];

@@ -54,7 +54,9 @@ template <int PENDING> __device__ __forceinline__ void wgmma_wait()
 
 // Keeps the compiler from moving a use of a register across the wait or the fence next to it.
 __device__ __forceinline__ void pin(float &x) { asm volatile("" : "+f"(x)::"memory"); }
+@if adds_norms or resident ~= "none" then
 __device__ __forceinline__ void pin(unsigned &x) { asm volatile("" : "+r"(x)::"memory"); }
+@end
 
 @if adds_norms and not epilogue.reduces then
 __device__ __forceinline__ unsigned doubled(unsigned pair)
