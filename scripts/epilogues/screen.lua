@@ -7,6 +7,7 @@ local words = require("words")
 
 local CORPUS_BYTES = 300 << 20 -- of one packed slice
 local MOST_SLOTS = 1024 -- each bit of a slot is a bit less of an estimate
+local CELLS_IN_A_LINE = 8 -- each takes a register for each of a thread's rows
 local FEW_GROUPS, LARGE_CORPUS = 512, 1 << 18
 
 ---@class Mainloop how a family of products serves as a screen
@@ -30,7 +31,7 @@ local MAINLOOPS = {
       local whole_lines = d > 64 and autotune.round_up(d, 64) or d
       return v.resident == "none" and whole_lines or d, whole_lines
     end,
-    values = { tile_m = { 128, 192, 256 }, tile_n = { 128, 256 }, threads = { 384, 512 },
+    values = { tile_m = { 128, 192, 256 }, tile_n = { 64, 128, 256 }, threads = { 384, 512 },
       stages = { 4, 6, 10 }, order = { 32 }, resident = { "none", "a" }, schedule = { "together", "staggered" },
       waves = { 1, 4, 16 }, buffers = { 0 }, evict = { "normal" } },
     defaults = {
@@ -120,6 +121,7 @@ local function epilogue_of(mainloop)
       v.x, v.rows, v.x_step, v.y, v.columns = "queries", "count", v.query_pitch, "corpus", "columns"
       v.pack, v.packs_corpus = { copies = false, norms = false, pitch = corpus_pitch }, true
       v.group_columns = math.max(1, mainloop.columns(v))
+      v.line = math.min(CELLS_IN_A_LINE * v.bundle, v.group_columns)
       v.across, v.most_span = v.tile_n // v.group_columns, mainloop.spans and MOST_SLOTS // v.group_columns or 1
       v.least_groups = math.max(v.groups, 4 * v.asked.k)
       v.bias_bytes = v.adds_norms and operands.ADDEND_BYTES or 4

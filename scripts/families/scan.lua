@@ -70,7 +70,7 @@ return function(metric)
       screening.derive(v)
       v.warps, v.least_blocks = v.threads // 32, autotune.ceil_div(v.asked.k, 2)
       v.packs_corpus, v.query_pitch, v.slice_rows = false, v.problem.d, 1 << 24
-      v.bundle, v.adds_norms = 1, false
+      v.bundle, v.line, v.adds_norms = 1, 1, false
     end,
     constraints = constraints,
     defaults = function(problem)

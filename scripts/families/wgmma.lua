@@ -122,12 +122,16 @@ local function plan(run, v)
 end
 
 ---@param problem Problem
+---@param epilogue Epilogue
 ---@return table[]
-local function defaults(problem)
+local function defaults(problem, epilogue)
   local streaming = { tile_m = 128, tile_n = 256, tile_d = 64, threads = 384, stages = 4, cluster = 2, order = 8,
     resident = "none", schedule = "together", waves = 1, buffers = 2, evict = "normal" }
   local resident = words.merge(streaming, { tile_n = 128, stages = 9, resident = problem.n >= problem.m and "b" or "a",
     schedule = "staggered", waves = 4, buffers = 4, evict = "first" })
+  -- A distance's epilogue is too long for one other consumer's product to hide.
+  local three = words.merge(resident, { tile_m = 192, tile_n = 64, tile_d = 128, threads = 512, cluster = 1, waves = 1,
+    buffers = 2 })
   local alternate = words.merge(streaming, { tile_n = 128, stages = 6, schedule = "alternate" })
   local split = words.merge(streaming, { tile_n = 128, stages = 3 })
   if problem.m * problem.n <= 1 << 20 then -- too few large tiles to fill the GPU
@@ -136,7 +140,10 @@ local function defaults(problem)
     local first = mainloops.with_splits(small, problem, 1)
     return { first.splits == 1 and words.merge(small, { cluster = 2, buffers = 4 }) or first, first, small }
   end
-  if problem.op.fixed and problem.d <= 384 then return { resident, alternate, split } end
+  if problem.op.fixed and problem.d <= 384 then
+    local short_split = words.merge(alternate, { tile_m = 64, stages = 3, cluster = 1, buffers = 4, evict = "first" })
+    return words.join(epilogue.additive and { three } or {}, { resident, alternate, short_split })
+  end
   return { problem.d <= 1024 and alternate or streaming, streaming, split }
 end
 
@@ -164,7 +171,7 @@ return function(epilogue)
     }, mainloops.split_parameter(epilogue)),
     derive = function(v) derive(v, epilogue) end,
     constraints = constraints,
-    defaults = defaults,
+    defaults = function(problem) return defaults(problem, epilogue) end,
     template = "mainloop/wgmma.cuh",
     plan = plan,
     method = mainloops.tensor_method,

@@ -33,7 +33,8 @@ __device__ __forceinline__ unsigned column_of(unsigned group, unsigned slot, uns
 // A row under some limit has both its line of the group's table, and its place in the lines, under
 // that limit. So the minima of those make a record, and a cell costs two comparisons and no tag.
 struct Minima {
-    static constexpr int PLACES = (Fragment::COLUMNS < LINE ? Fragment::COLUMNS : LINE) / BUNDLE;
+    static_assert(Fragment::COLUMNS % LINE == 0, "a line must not reach into the next tile");
+    static constexpr int PLACES = LINE / BUNDLE;
     Lowest<3> lines{FAR, FAR, FAR};
     float places[PLACES];
 

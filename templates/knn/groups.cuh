@@ -23,7 +23,7 @@ template <int N> struct Lowest {
 // row's slot, and those of `second` the opposite corner of a rectangle. No other row is under
 // `second`, and no row off the rectangle's corners is under `third`. A cell of the table may be a
 // BUNDLE of slots, which share their lowest estimate: that makes the screen cheaper, and refining dearer.
-constexpr unsigned BUNDLE = ${bundle}, LINE = 8 * BUNDLE;
+constexpr unsigned BUNDLE = ${bundle}, LINE = ${line};
 
 struct alignas(8) RunnersUp {
     float second, third;

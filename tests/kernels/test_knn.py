@@ -102,6 +102,13 @@ class KnnTest(KernelTest):
             yield job(family, "knn-euclid", FP32, 3, 40, checks, NO_RESCUE, config=config)
 
     @jobs
+    def test_groups_that_span_several_tiles(self):
+        checks = [Exact(data.normal, 12, 70_001, 100)]
+        for width, bundle in product((64, 128), (1, 4)) if "wgmma" in PACKING else ():
+            config = (f"tile_n={width}", f"bundle={bundle}", "groups=1024")
+            yield job("wgmma", "knn-euclid", FP32, 3, 100, checks, NO_RESCUE, config=config)
+
+    @jobs
     def test_rows_longer_than_one_chain_of_sums(self):
         checks = [Exact(kind, 2, 40, 3) for kind in (data.uniform, data.extreme_rows)]
         yield job(PACKING[0], "knn-euclid", FP32, 2601, 3, checks)

@@ -3,7 +3,9 @@
 import os
 import random
 import signal
+import subprocess
 import time
+import unittest
 
 from planted import PlantedTest, children, config, has_open, is_running, with_role
 
@@ -146,19 +148,34 @@ class Crowds(PlantedTest):
 class CompilerCrashes(PlantedTest):
     on_shim = True  # NVRTC cannot be stalled by a pipe
 
-    def test_a_crashed_compiler_is_replaced(self):
+    def start_until_stalled(self, *flags):
+        """A tuner whose first variant never compiles, and the compiler that is stuck on it."""
         self.plant(flaws=["stalls_compiler", "none"])
         os.mkfifo(self.pipe)
         pipe = os.open(self.pipe, os.O_RDWR)  # so that a reader opens it, and then waits
         self.addCleanup(os.close, pipe)
-        tuner = self.start()
+        tuner = self.start(*flags)
 
         def stalled():
             return [pid for pid in children(tuner.pid) if has_open(pid, self.pipe)]
 
         self.wait_until(stalled)
-        os.killpg(stalled()[0], signal.SIGKILL)
+        return tuner, stalled()[0]
+
+    def check_that_the_run_outlives(self, tuner, compiler):
+        os.killpg(compiler, signal.SIGKILL)
         self.assertEqual(tuner.wait(), 0)
         self.assertIn("the compiler crashed", tuner.stderr.read())
         expected = [(config("stalls_compiler"), "compile-failed"), (config(), "ok")]
         self.assertCountEqual(self.searched(), expected)
+
+    def test_a_crashed_compiler_is_replaced(self):
+        self.check_that_the_run_outlives(*self.start_until_stalled())
+
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 3, "needs cores for two compilers")
+    def test_the_first_proposal_is_awaited_past_the_budget(self):
+        tuner, compiler = self.start_until_stalled("--budget", "3s")
+        self.wait_until(lambda: (config(), "ok") in self.searched())
+        with self.assertRaises(subprocess.TimeoutExpired):
+            tuner.wait(timeout=5)
+        self.check_that_the_run_outlives(tuner, compiler)

@@ -171,9 +171,11 @@ static bool finished(const explorer *self)
         return false;
     if (self->slots_in_use == 0)
         return !wants_more(self);
-    /* What is in hand is dropped only once the run has something to show. */
+    /* What is in hand is dropped only once the run has something to show. The first proposal is
+     * what an export would take untuned: a winner that had not met it could be far slower. */
     const autotune_progress *so_far = &self->work->progress;
-    return so_far->tried > 0 && so_far->best_us > 0 && out_of_time(self);
+    bool first_in_hand = self->slots[0].turn == 1;
+    return !first_in_hand && so_far->tried > 0 && so_far->best_us > 0 && out_of_time(self);
 }
 
 autotune_status explorer_open(job *work, const space_list *spaces, findings *known, explorer **self,
