@@ -6,10 +6,10 @@
 // Device         NVIDIA H100 80GB HBM3, sm_90
 // Chosen as      the winner for this device and problem
 // Family         wgmma
-// Configuration  tile_m=128,tile_n=128,tile_d=64,threads=384,stages=8,cluster=1,order=8,resident=b,schedule=staggered,waves=1,buffers=4,evict=first
+// Configuration  tile_m=192,tile_n=64,tile_d=128,threads=512,stages=9,cluster=1,order=8,resident=b,schedule=staggered,waves=1,buffers=2,evict=first
 // Method         fp16 tensor cores
-// Time           127.68 us, against 295.46 us for pad + cuBLAS + pass
-// Measured with  normal data, driver 580.178.04, NVRTC 13.0, 2026-12-25T14:14:49Z
+// Time           109.15 us, against 297.79 us for pad + cuBLAS + pass
+// Measured with  normal data, driver 580.178.04, NVRTC 13.0, 2026-12-25T16:18:15Z
 // Licence        MIT
 //
 // Made by        autotune export --op euclid --fp16 --shape 2000x50000x300 --device 'NVIDIA H100 80GB HBM3'
@@ -95,12 +95,10 @@ __device__ __forceinline__ void barrier_init(unsigned barrier, int arrivals)
 
 __device__ __forceinline__ void barrier_publish() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
 
-// True in one thread of the given warp, always the same. Unlike a test of threadIdx, it lets the
-// compiler know that a single thread goes on, and use the uniform registers that TMA needs.
-__device__ __forceinline__ bool elected_in(unsigned warp)
+// True in one lane of a whole warp, always the same. Unlike a test of threadIdx, it lets the compiler
+// know that a single thread goes on, and use the uniform registers that TMA needs.
+__device__ __forceinline__ bool elected()
 {
-    if (__shfl_sync(~0u, threadIdx.x / 32, 0) != warp)
-        return false;
     unsigned chosen;
     asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "=r"(chosen));
     return chosen;
@@ -168,34 +166,64 @@ __device__ __forceinline__ void tma_load(unsigned to, const TensorMap &map, unsi
                      ::"r"(to), "l"(&map), "r"(column), "r"(row), "r"(barrier) : "memory");
 }
 
-// Hopper's asynchronous matrix product, issued by a warpgroup of four warps.
-
-// Describes lines of 128 bytes in shared memory, swizzled in groups of eight. The address, the
-// distance between boxes (of an operand stored across) and that between groups count 16 bytes.
-__device__ __forceinline__ unsigned long long describe(unsigned address)
+// Plain bytes. The addresses and the size are multiples of 16.
+__device__ __forceinline__ void copy_range(unsigned to, size_t from, unsigned bytes, unsigned barrier)
 {
-    return (address & 0x3ffff) >> 4 | 512ULL << 16 | 64ULL << 32 | 1ULL << 62;
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                 ::"r"(to), "l"(from), "r"(bytes), "r"(barrier) : "memory");
 }
 
-// sums = x y' for 64 rows of x, 128 rows of y and 16 terms; plus the old sums, if `add`.
-__device__ __forceinline__ void wgmma(float (&s)[64], const unsigned (&x)[4], unsigned y, int add)
+// Ends a warp's reads of shared memory that the accelerator may then overwrite.
+__device__ __forceinline__ void finish_reads()
 {
-    asm volatile("{ .reg .pred add; setp.ne.b32 add, %69, 0;"
-                 " wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    __syncwarp();
+}
+
+// Hopper's asynchronous matrix product, issued by a warpgroup of four warps.
+
+// An operand is lines of 128 bytes in shared memory, swizzled in groups of eight. This is the low word
+// of its descriptor: its address, and the distance between boxes (if it is stored across). Both count
+// 16 bytes, so adding to the word moves the operand.
+__device__ __forceinline__ unsigned describe(unsigned address) { return (address & 0x3ffff) >> 4 | 512 << 16; }
+template <unsigned HIGH> __device__ __forceinline__ unsigned long long descriptor(unsigned low)
+{
+    unsigned long long whole;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(whole) : "r"(low), "n"(HIGH));
+    return whole;
+}
+constexpr unsigned SWIZZLED_LINES = 1024 / 16 | 1 << 30; // the distance between groups, and the swizzle
+
+// sums = -x y' for 64 rows of x, 64 rows of y and 16 terms; plus the old sums, if `add`.
+__device__ __forceinline__ void wgmma(float (&s)[32], const unsigned (&x)[4], unsigned y, int add)
+{
+    asm volatile("{ .reg .pred add; setp.ne.b32 add, %37, 0;"
+                 " wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {"
                  "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
-                 "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"
-                 "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,"
-                 "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-                 "}, {%64,%65,%66,%67}, %68, add, 1, 1, 0; }"
+                 "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
+                 "}, {%32,%33,%34,%35}, %36, add, -1, 1, 0; }"
         : "+f"(s[0]), "+f"(s[1]), "+f"(s[2]), "+f"(s[3]), "+f"(s[4]), "+f"(s[5]), "+f"(s[6]), "+f"(s[7]),
           "+f"(s[8]), "+f"(s[9]), "+f"(s[10]), "+f"(s[11]), "+f"(s[12]), "+f"(s[13]), "+f"(s[14]), "+f"(s[15]),
           "+f"(s[16]), "+f"(s[17]), "+f"(s[18]), "+f"(s[19]), "+f"(s[20]), "+f"(s[21]), "+f"(s[22]), "+f"(s[23]),
-          "+f"(s[24]), "+f"(s[25]), "+f"(s[26]), "+f"(s[27]), "+f"(s[28]), "+f"(s[29]), "+f"(s[30]), "+f"(s[31]),
-          "+f"(s[32]), "+f"(s[33]), "+f"(s[34]), "+f"(s[35]), "+f"(s[36]), "+f"(s[37]), "+f"(s[38]), "+f"(s[39]),
-          "+f"(s[40]), "+f"(s[41]), "+f"(s[42]), "+f"(s[43]), "+f"(s[44]), "+f"(s[45]), "+f"(s[46]), "+f"(s[47]),
-          "+f"(s[48]), "+f"(s[49]), "+f"(s[50]), "+f"(s[51]), "+f"(s[52]), "+f"(s[53]), "+f"(s[54]), "+f"(s[55]),
-          "+f"(s[56]), "+f"(s[57]), "+f"(s[58]), "+f"(s[59]), "+f"(s[60]), "+f"(s[61]), "+f"(s[62]), "+f"(s[63])
-        : "r"(x[0]), "r"(x[1]), "r"(x[2]), "r"(x[3]), "l"(describe(y)), "r"(add));
+          "+f"(s[24]), "+f"(s[25]), "+f"(s[26]), "+f"(s[27]), "+f"(s[28]), "+f"(s[29]), "+f"(s[30]), "+f"(s[31])
+        : "r"(x[0]), "r"(x[1]), "r"(x[2]), "r"(x[3]), "l"(descriptor<SWIZZLED_LINES>(y)), "r"(add));
+}
+
+// The same, not negated, for bf16 in plain lines of 16 bytes. Each line serves as both halves of the 16 terms.
+__device__ __forceinline__ unsigned describe_plain(unsigned address) { return (address & 0x3ffff) >> 4; }
+constexpr unsigned PLAIN_LINES = 128 / 16;
+__device__ __forceinline__ void wgmma_plain(float (&s)[32], const unsigned (&x)[4], unsigned y, int add)
+{
+    asm volatile("{ .reg .pred add; setp.ne.b32 add, %37, 0;"
+                 " wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16 {"
+                 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
+                 "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
+                 "}, {%32,%33,%34,%35}, %36, add, 1, 1, 0; }"
+        : "+f"(s[0]), "+f"(s[1]), "+f"(s[2]), "+f"(s[3]), "+f"(s[4]), "+f"(s[5]), "+f"(s[6]), "+f"(s[7]),
+          "+f"(s[8]), "+f"(s[9]), "+f"(s[10]), "+f"(s[11]), "+f"(s[12]), "+f"(s[13]), "+f"(s[14]), "+f"(s[15]),
+          "+f"(s[16]), "+f"(s[17]), "+f"(s[18]), "+f"(s[19]), "+f"(s[20]), "+f"(s[21]), "+f"(s[22]), "+f"(s[23]),
+          "+f"(s[24]), "+f"(s[25]), "+f"(s[26]), "+f"(s[27]), "+f"(s[28]), "+f"(s[29]), "+f"(s[30]), "+f"(s[31])
+        : "r"(x[0]), "r"(x[1]), "r"(x[2]), "r"(x[3]), "l"(descriptor<PLAIN_LINES>(y)), "r"(add));
 }
 
 __device__ __forceinline__ void wgmma_begin() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
@@ -210,9 +238,15 @@ template <int PENDING> __device__ __forceinline__ void wgmma_wait()
 __device__ __forceinline__ void pin(float &x) { asm volatile("" : "+f"(x)::"memory"); }
 __device__ __forceinline__ void pin(unsigned &x) { asm volatile("" : "+r"(x)::"memory"); }
 
+__device__ __forceinline__ unsigned doubled(unsigned pair)
+{
+    asm("add.f16x2 %0, %0, %0;" : "+r"(pair));
+    return pair;
+}
+
 // The producer needs few registers, and hands the rest to the consumers.
-__device__ __forceinline__ void give_registers() { asm volatile("setmaxnreg.dec.sync.aligned.u32 40;"); }
-__device__ __forceinline__ void take_registers() { asm volatile("setmaxnreg.inc.sync.aligned.u32 232;"); }
+__device__ __forceinline__ void give_registers() { asm volatile("setmaxnreg.dec.sync.aligned.u32 32;"); }
+__device__ __forceinline__ void take_registers() { asm volatile("setmaxnreg.inc.sync.aligned.u32 160;"); }
 
 struct Extent {
     unsigned rows, columns;
@@ -225,7 +259,7 @@ struct Place {
 // A mainloop multiplies rows of x by rows of y, a tile at a time. Each thread ends up with a
 // Fragment of the tile, which says where its sums belong: that is all an epilogue knows.
 // Here x is b and y is a, so a tile is a piece of the result's transpose.
-constexpr int TILE_M = 128, TILE_N = 128, TILE_D = 64, THREADS = 384, STAGES = 8;
+constexpr int TILE_M = 192, TILE_N = 64, TILE_D = 128, THREADS = 512, STAGES = 9;
 constexpr bool X_ACROSS = false, Y_ACROSS = false; // stored with its rows as columns
 using Element = Input; // what is multiplied
 
@@ -246,10 +280,10 @@ __device__ __forceinline__ Place place_in_grid(unsigned index, Extent grid)
 }
 
 // The product on Hopper's tensor cores. Blocks stay on their SMs until the work is done; in each,
-// one thread fetches slabs and 2 warpgroups multiply them.
+// one thread fetches slabs and 3 warpgroups multiply them. Each has a warp that sends off its results.
 // The consumers share each tile but take turns, so that one's epilogue hides behind another's product.
-constexpr int CLUSTER = 1, CONSUMERS = 2;
-constexpr int SHARERS = 2;                 // consumers to a tile
+constexpr int CLUSTER = 1, CONSUMERS = 3;
+constexpr int SHARERS = 3;                 // consumers to a tile
 constexpr int BANDS = TILE_M / SHARERS / 64; // a consumer's, of 64 rows each
 
 struct Fragment {
@@ -263,28 +297,14 @@ struct Fragment {
     __device__ float &at(int r, int c) { return sums[r / 2][c / 2 * 4 + r % 2 * 2 + c % 2]; }
 };
 
-// Slabs pass from the producer to the consumers through a ring of stages in shared memory. A stage
-// has two barriers: `full` counts the bytes that arrive, and `empty` the warps that are done.
-constexpr int BOX_D = 64; // a box's rows are 128 bytes, the width of the swizzle
-constexpr int X_BOX_BYTES = 0, BOX_BYTES = X_BOX_BYTES + TILE_N * 128;
-constexpr int STAGE_BYTES = TILE_D / BOX_D * BOX_BYTES;
+// Where a consumer's rows start in a tile, and whether it has any in the block's `seen`-th job.
+__device__ __forceinline__ unsigned top_of(int consumer) { return consumer % SHARERS * BANDS * 64; }
+__device__ __forceinline__ bool takes_part(int consumer, unsigned seen) { return SHARERS == CONSUMERS || seen % CONSUMERS == consumer; }
 
-struct Ring {
-    unsigned stages, barriers; // addresses
-    unsigned index = 0, parity = 0;
+// The place of a byte in a box, whose lines' 16-byte pieces are shuffled over the banks.
+__device__ __forceinline__ unsigned swizzled(unsigned line, unsigned byte) { return line * 128 + (byte ^ line % 8 * 16); }
 
-    __device__ unsigned stage() const { return stages + index * STAGE_BYTES; }
-    __device__ unsigned full() const { return barriers + index * 16; }
-    __device__ unsigned empty() const { return full() + 8; }
-
-    __device__ __forceinline__ void advance()
-    {
-        if (++index == STAGES)
-            index = 0, parity ^= 1;
-    }
-};
-
-// A cluster's share of the work. A job is one row of tiles, or every `runs`-th tile of it; the
+// A cluster's share of the work. Each row of tiles is cut into runs, and a job is one run. The
 // cluster's blocks take adjacent rows, and so need the same tiles of y.
 struct Jobs {
     Extent grid; // rows of clusters by runs
@@ -303,92 +323,172 @@ struct Jobs {
     __device__ int share(unsigned job) const { return 0; }
     __device__ Span slabs(unsigned job) const { return span_of(d, share(job), shares); }
 
-    __device__ unsigned column_after(unsigned column) const
-    {
-        bool ends_span = ((column / TILE_N + 1) & (span - 1)) == 0;
-        return column + (ends_span ? (grid.columns - 1) * span + 1 : 1) * TILE_N;
-    }
+    struct Run {
+        Place start;
+        unsigned tiles;
 
-    __device__ Place start(unsigned job) const
+        __device__ Place tile(unsigned number) const { return {start.row, start.column + number * TILE_N}; }
+    };
+
+    __device__ Run run(unsigned job) const
     {
         Place at = place_in_grid(job - share(job) * grid.rows * grid.columns, grid);
-        return {(at.row * CLUSTER + blockIdx.x % CLUSTER) * TILE_M, at.column * span * TILE_N};
+        unsigned row = (at.row * CLUSTER + blockIdx.x % CLUSTER) * TILE_M;
+        unsigned spans = (result.columns + TILE_N - 1) / TILE_N / span, each = spans / grid.columns, over = spans % grid.columns;
+        return {{row, (at.column * each + min(at.column, over)) * span * TILE_N}, (each + (at.column < over)) * span};
     }
 };
 
-// Loads BOX_D terms of HEIGHT rows. Each of BLOCKS blocks loads its piece, for all of them.
-template <int HEIGHT, bool ACROSS, int BLOCKS>
-__device__ __forceinline__ void load_box(unsigned to, const TensorMap &map, unsigned top, unsigned p, int part, unsigned barrier)
-{
-    constexpr int LINES = (ACROSS ? BOX_D : HEIGHT) / BLOCKS;
-    unsigned line = blockIdx.x % BLOCKS * LINES;
-#pragma unroll
-    for (int i = 0; i < (ACROSS ? HEIGHT : 1); i += 64) {
-        unsigned column = (ACROSS ? top + i : p) * 1 + part * 64;
-        tma_load<BLOCKS>(to + (i + line) * 128, map, column, (ACROSS ? p : top) + line, barrier);
-    }
-}
+// Tensor cores can add a number for each row and one for each column, as one more step of the product.
+// That spares the epilogue their loads and two instructions a result. A number is cut into three bf16
+// parts, which hold all its bits, and each part meets a 1 on the other side:
+//
+//     a row's addend       1  1  1  p0 p1 p2 0  0
+//     a column's addend    p0 p1 p2 1  1  1  0  0
+struct alignas(16) Addend {
+    unsigned pairs[4];
+};
 
-__device__ __forceinline__ void produce(Ring ring, const Jobs &jobs, const TensorMap &x_map, const TensorMap &y_map)
-{
-    for (unsigned job = jobs.first(); jobs.has(job); job = jobs.after(job)) {
-        Span slabs = jobs.slabs(job);
-        for (Place tile = jobs.start(job); tile.column < jobs.result.columns; tile.column = jobs.column_after(tile.column))
-#pragma unroll 1
-            for (int slab = slabs.first; slab < slabs.first + slabs.count; slab++, ring.advance()) {
-                barrier_wait(ring.empty(), ring.parity ^ 1);
-                barrier_expect(ring.full(), STAGE_BYTES);
-#pragma unroll
-                for (int box = 0; box < STAGE_BYTES / BOX_BYTES; box++) {
-                    unsigned to = ring.stage() + box * BOX_BYTES, p = slab * TILE_D + box / 1 * BOX_D;
-                    load_box<TILE_N, Y_ACROSS, CLUSTER>(to + X_BOX_BYTES, y_map, tile.column, p, box % 1, ring.full());
-                }
-            }
-    }
-}
+struct Parts {
+    static constexpr unsigned ONE = 0x3f80;
+    unsigned at[3];
 
-__device__ __forceinline__ void prefetch_to_l2(const void *address)
+    // `number` must not be infinite.
+    __device__ __forceinline__ explicit Parts(float number)
+    {
+#pragma unroll
+        for (unsigned &part : at) {
+            part = __float_as_uint(number) >> 16;
+            number -= __uint_as_float(part << 16);
+        }
+    }
+
+    __device__ Addend of_column() const { return {at[0] | at[1] << 16, at[2] | ONE << 16, ONE | ONE << 16, 0}; }
+
+    // The pair that this lane brings to wgmma.
+    __device__ unsigned of_row() const
+    {
+        unsigned pair = threadIdx.x % 4;
+        return pair == 0 ? ONE | ONE << 16 : pair == 1 ? ONE | at[0] << 16 : pair == 2 ? at[1] | at[2] << 16 : 0;
+    }
+};
+
+// Slabs pass from the producer to the consumers through a ring of stages in shared memory. A stage
+// has two barriers: `full` counts the bytes that arrive, and `empty` the warps that are done.
+constexpr int BOX_D = 64; // a box's rows are 128 bytes, the width of the swizzle
+constexpr int X_BOX_BYTES = 0, BOX_BYTES = X_BOX_BYTES + TILE_N * 128;
+constexpr int STAGE_BYTES = TILE_D / BOX_D * BOX_BYTES;
+constexpr int ADDEND_BYTES = TILE_N * sizeof(Addend); // a tile's come with its last slab, and lie after all the stages
+constexpr int RING_BYTES = STAGES * (STAGE_BYTES + ADDEND_BYTES);
+
+// The ring, then the consumers' staging buffers, then the barriers. The swizzle is a function of the
+// address, and repeats every 1024 bytes.
+extern __shared__ __align__(1024) unsigned char ring_memory[];
+
+struct Ring {
+    unsigned stages, barriers; // addresses
+    unsigned described = describe(stages);
+    unsigned index = 0, parity = 0;
+
+    __device__ unsigned stage() const { return stages + index * STAGE_BYTES; }
+    __device__ unsigned operand(unsigned offset) const { return described + index * (STAGE_BYTES / 16) + offset / 16; }
+    __device__ unsigned addends() const { return stages + STAGES * STAGE_BYTES + index * ADDEND_BYTES; }
+    __device__ unsigned full() const { return barriers + index * 16; }
+    __device__ unsigned empty() const { return full() + 8; }
+
+    __device__ __forceinline__ void advance()
+    {
+        if (++index == STAGES)
+            index = 0, parity ^= 1;
+    }
+
+    // The memory of the stage that comes `count` after this one.
+    __device__ const unsigned char *ahead(unsigned count) const
+    {
+        return ring_memory + (index + count < STAGES ? index + count : index + count - STAGES) * STAGE_BYTES;
+    }
+};
+
+// To L2. Both the address and the size are multiples of 16 bytes.
+__device__ __forceinline__ void prefetch_range(const void *from, unsigned bytes)
 {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
 }
 
 // A consumer's rows of x, held in registers while many tiles of y stream past. They come straight
-// from the caller's matrix, however it is aligned, so x is never packed.
+// from the caller's matrix, however it is aligned, so x is never packed. They pass through the ring
+// ahead of their job's slabs, because loads through what is left of L1 would take several round trips.
 struct Resident {
-    static constexpr int STEPS = (D + 15) / 16;
+    static constexpr int STEPS = (D + 15) / 16, LOAD_STAGES = 8;
     unsigned pairs[BANDS][STEPS][4]; // as wgmma wants them: two rows, by two pairs of columns
+
+    // They come as they lie in memory. Copies start and end on 16 bytes, so the very ends of the matrix
+    // may be left out; the rows there are read in place.
+    static constexpr int ROW_BYTES = D * sizeof(Input), STAGE_ROWS = (STAGE_BYTES - 32) / ROW_BYTES;
+
+    static __device__ size_t address_of(const Input *x, unsigned row) { return (size_t)x + (size_t)row * ROW_BYTES; }
+
+    static __device__ __forceinline__ void fetch(const Ring &ring, int stage, const Input *x, unsigned rows, unsigned top)
+    {
+        size_t origin = address_of(x, top + stage * STAGE_ROWS) / 16 * 16;
+        size_t start = max(origin, (address_of(x, 0) + 15) / 16 * 16);
+        size_t end = min(address_of(x, top + min((stage + 1) * STAGE_ROWS, TILE_M)) + 15, address_of(x, rows)) / 16 * 16;
+        barrier_expect(ring.full(), start < end ? end - start : 0);
+        if (start < end)
+            copy_range(ring.stage() + (start - origin), start, end - start, ring.full());
+    }
 
     static __device__ __forceinline__ unsigned load_pair(const Input *from, int left)
     {
-        return left > 0 ? __ldg(reinterpret_cast<const unsigned *>(from)) : 0;
+        return left > 0 ? *reinterpret_cast<const unsigned *>(from) : 0;
     }
 
-    // Rows past the end are masked to zeros. That use also makes the loads end here: otherwise the wait
-    // for them lands before each tile's first product, where it waits for the epilogue's loads too.
-    __device__ __forceinline__ void load(const Input *x, unsigned rows, const Fragment &at)
+    // `first` is the warp's first row in the tile that starts at `top`. Rows past the end repeat the last one.
+    __device__ __forceinline__ void read(const Ring &ring, unsigned first, const Input *x, unsigned rows, unsigned top)
     {
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++) {
-            int first = threadIdx.x % 4 * 2;
-            unsigned mask = (int)(at.row(r) - rows) >> 31;
-            const Input *from = x + (size_t)min(at.row(r), rows - 1) * D + first;
+            unsigned within = first + threadIdx.x % 32 / 4 + Fragment::offset(r), row = top + within, stage = within / STAGE_ROWS;
+            bool copied = address_of(x, row) / 16 * 16 >= address_of(x, 0) && address_of(x, row + 1) <= address_of(x, rows) / 16 * 16;
+            auto *copy = ring.ahead(stage) + address_of(x, top + stage * STAGE_ROWS) % 16 + within % STAGE_ROWS * ROW_BYTES;
+            int column = threadIdx.x % 4 * 2;
+            const Input *from = (copied ? reinterpret_cast<const Input *>(copy) : x + (size_t)min(row, rows - 1) * D) + column;
 #pragma unroll
             for (int i = 0; i < 2 * STEPS; i++)
-                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(from + i * 8, D - first - i * 8) & mask;
+                pairs[r / 2][i / 2][i % 2 * 2 + r % 2] = load_pair(from + i * 8, D - column - i * 8);
         }
+    }
+
+    template <class... Where> __device__ __forceinline__ void load(Ring &ring, Where... where)
+    {
+        Ring next = ring;
+#pragma unroll 1
+        for (int stage = 0; stage < LOAD_STAGES; stage++, next.advance())
+            barrier_wait(next.full(), next.parity);
+        read(ring, where...);
 #pragma unroll
         for (int i = 0; i < BANDS * STEPS * 4; i++)
             pin(pairs[i / 4 / STEPS][i / 4 % STEPS][i % 4]);
+        finish_reads();
+#pragma unroll 1
+        for (int stage = 0; stage < LOAD_STAGES; stage++, ring.advance())
+            barrier_arrive(ring.empty());
     }
 
-    // Brings this thread's rows of the tile that starts at `top` nearer, a line at a time.
+    // For one thread: brings the rows of the tile that starts at `top` nearer.
     static __device__ __forceinline__ void prefetch(const Input *x, unsigned rows, unsigned top)
     {
+        size_t start = ((size_t)(x + (size_t)top * D) + 15) / 16 * 16, end = (size_t)(x + (size_t)min(top + TILE_M, rows) * D) / 16 * 16;
+        if (start < end)
+            prefetch_range(reinterpret_cast<const void *>(start), end - start);
+    }
+
+    __device__ __forceinline__ void double_rows()
+    {
 #pragma unroll
-        for (int r = 0; r < Fragment::ROWS; r++) {
-            const Input *row = x + (size_t)min(top + Fragment::offset(r), rows - 1) * D;
-            for (int column = threadIdx.x % 4 * 64; column < D; column += 4 * 64)
-                prefetch_to_l2(row + column);
+        for (int i = 0; i < BANDS * STEPS * 4; i++) {
+            unsigned &pair = pairs[i / 4 / STEPS][i / 4 % STEPS][i % 4];
+            pin(pair = doubled(pair));
         }
     }
 
@@ -405,6 +505,52 @@ struct Resident {
         return sum + __shfl_xor_sync(~0u, sum, 2);
     }
 };
+
+// Loads BOX_D terms of HEIGHT rows. Each of BLOCKS blocks loads its piece, for all of them.
+template <int HEIGHT, bool ACROSS, int BLOCKS>
+__device__ __forceinline__ void load_box(unsigned to, const TensorMap &map, unsigned top, unsigned p, int part, unsigned barrier)
+{
+    constexpr int LINES = (ACROSS ? BOX_D : HEIGHT) / BLOCKS;
+    unsigned line = blockIdx.x % BLOCKS * LINES;
+#pragma unroll
+    for (int i = 0; i < (ACROSS ? HEIGHT : 1); i += 64) {
+        unsigned column = (ACROSS ? top + i : p) * 1 + part * 64;
+        tma_load<BLOCKS>(to + (i + line) * 128, map, column, (ACROSS ? p : top) + line, barrier);
+    }
+}
+
+__device__ __forceinline__ void produce(Ring ring, const Jobs &jobs, const TensorMap &x_map, const TensorMap &y_map, const Element *x, const Addend *addends)
+{
+    for (unsigned job = jobs.first(); jobs.has(job); job = jobs.after(job)) {
+        Span slabs = jobs.slabs(job);
+        Jobs::Run run = jobs.run(job);
+#pragma unroll 1
+        for (int stage = 0; stage < Resident::LOAD_STAGES; stage++, ring.advance()) {
+            barrier_wait(ring.empty(), ring.parity ^ 1);
+            Resident::fetch(ring, stage, x, jobs.result.rows, run.start.row);
+        }
+        wait_for_last_kernel();
+        let_next_kernel_start();
+        for (unsigned number = 0; number < run.tiles; number++) {
+            Place tile = run.tile(number);
+#pragma unroll 1
+            for (int slab = slabs.first; slab < slabs.first + slabs.count; slab++, ring.advance()) {
+                barrier_wait(ring.empty(), ring.parity ^ 1);
+                bool ends_tile = slab == slabs.count - 1;
+                barrier_expect(ring.full(), STAGE_BYTES + ends_tile * ADDEND_BYTES);
+                if (ends_tile)
+                    copy_range(ring.addends(), (size_t)(addends + tile.column), ADDEND_BYTES, ring.full());
+#pragma unroll
+                for (int box = 0; box < STAGE_BYTES / BOX_BYTES; box++) {
+                    unsigned to = ring.stage() + box * BOX_BYTES, p = slab * TILE_D + box / 1 * BOX_D;
+                    load_box<TILE_N, Y_ACROSS, CLUSTER>(to + X_BOX_BYTES, y_map, tile.column, p, box % 1, ring.full());
+                }
+            }
+            if (number == run.tiles - min(run.tiles, 4u) && jobs.has(jobs.after(job)))
+                Resident::prefetch(x, jobs.result.rows, jobs.run(jobs.after(job)).start.row);
+        }
+    }
+}
 
 // Has `add(first, stop)` add slabs to the sums until `count` are in.
 template <class Add> __device__ __forceinline__ void sum_in_chains(Fragment &sums, int count, Add add)
@@ -426,6 +572,13 @@ __device__ __forceinline__ unsigned narrow_pair(float first, float second)
     return pair;
 }
 
+// Each half apart. It does not lose a NaN.
+__device__ __forceinline__ unsigned least_of_pairs(unsigned x, unsigned y)
+{
+    asm("min.NaN.f16x2 %0, %0, %1;" : "+r"(x) : "r"(y));
+    return x;
+}
+
 // Lets the accelerator see this thread's writes to shared memory.
 __device__ __forceinline__ void tma_fence() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
@@ -435,109 +588,176 @@ __device__ __forceinline__ void tma_store(const TensorMap &map, unsigned column,
     asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;"
                  ::"l"(&map), "r"(column), "r"(row), "r"(from), "l"(policy) : "memory");
-    asm volatile("cp.async.bulk.commit_group;");
 }
 
-// Waits until all but this thread's last PENDING stores have finished with shared memory.
+__device__ __forceinline__ void tma_store_commit() { asm volatile("cp.async.bulk.commit_group;"); }
+
+// Waits until all but this thread's last PENDING commits have finished with shared memory.
 template <int PENDING> __device__ __forceinline__ void tma_store_wait()
 {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");
 }
 
-// Writes a warpgroup's fragments through shared memory, in boxes of 64 x 64 that the accelerator
-// carries off while the warpgroup goes on. It needs rows aligned to 16 bytes; for any others, the
-// threads copy the boxes out themselves.
-struct Store {
-    static constexpr int BUFFERS = 4, BUFFER_BYTES = 64 * 128, BYTES = BUFFERS * BUFFER_BYTES;
-    static constexpr int BOXES = BANDS * TILE_N / 64, BATCH = BOXES % 2 ? 1 : BUFFERS / 2; // boxes to a barrier
+// A consumer writes its fragments to shared memory, in boxes of 64 lines of 128 bytes, and goes on. A
+// courier warp carries them off. The two fill and empty the halves of the buffers in turn, and meet
+// at two barriers: one says that a half is free, and the other that it is full.
+struct Staging {
+    static constexpr int BUFFERS = 2, BUFFER_BYTES = 64 * 128, BYTES = BUFFERS * BUFFER_BYTES;
+    static constexpr int BOX_N = 128 / sizeof(Output), ACROSS = TILE_N / BOX_N, BOXES = BANDS * ACROSS;
+    static constexpr int BATCH = BOXES % 2 ? 1 : BUFFERS / 2; // boxes to a meeting
+    static constexpr int MEETERS = 128 + 32;
 
-    Output *out;
-    long long pitch;
-    Extent result;
-    const TensorMap &map;
-    bool mapped;
     unsigned char *buffers;
-    int warpgroup;
-    int next = 0;
+    int consumer;
+    int half = 0;
 
-    __device__ __forceinline__ bool leads() const { return elected_in(4 * warpgroup); }
-    static __device__ unsigned swizzled(unsigned row, unsigned piece) { return row * 128 + (piece ^ row % 8) * 16; }
+    __device__ int free() const { return 4 + 2 * consumer; } // the first four names are taken
+    __device__ int full() const { return free() + 1; }
+    __device__ unsigned char *buffer(int i) const { return buffers + (half * BATCH + i) * BUFFER_BYTES; }
+};
 
-    // Where this lane's row of the four matrices for columns 16 j to 16 j + 15 goes.
-    static __device__ __forceinline__ unsigned slot(int j)
+struct Store : Staging {
+    using Staged = unsigned[4][4]; // a thread's part of a box: four times four matrices
+    unsigned least[Fragment::ROWS]; // of each row's results, in pairs, which halves the comparisons
+
+    template <class Value> __device__ __forceinline__ void gather(Staged &to, int box, Value &value)
+    {
+#pragma unroll
+        for (int i = 0; i < 16; i++) {
+            int r = box / ACROSS * 2 + i % 2, c = box % ACROSS * 16 + i / 2 * 2;
+            to[i / 4][i % 4] = narrow_pair(value(r, c), value(r, c + 1));
+            least[r] = least_of_pairs(least[r], to[i / 4][i % 4]);
+        }
+    }
+
+    static __device__ __forceinline__ void scatter(unsigned char *buffer, const Staged &from)
     {
         unsigned warp = threadIdx.x % 128 / 32, lane = threadIdx.x % 32;
-        return j * 16 * 128 + swizzled(lane / 16 * 8 + lane % 8, warp * 2 + lane / 8 % 2);
+#pragma unroll
+        for (int j = 0; j < 4; j++)
+            store_matrices(shared_address(buffer) + j * 16 * 128 + swizzled(lane / 16 * 8 + lane % 8, warp * 32 + lane / 8 % 2 * 16), from[j]);
     }
 
-    __device__ __forceinline__ void copy_out(const unsigned char *buffer, Place box)
-    {
-        Extent size = {result.columns, result.rows};
-        unsigned column = threadIdx.x % 64;
-        if (box.column + column < size.columns)
-#pragma unroll 4
-            for (unsigned row = threadIdx.x % 128 / 64; row < 64 && box.row + row < size.rows; row += 2)
-                out[(box.row + row) * pitch + box.column + column] =
-                    reinterpret_cast<const Output *>(buffer + swizzled(row, column / 8))[column % 8];
-    }
-
-    // Box `box` of a fragment holds rows r and r + 1 of each thread, from column c on.
-    static __device__ int first_row(int box) { return box / (TILE_N / 64) * 2; }
-    static __device__ int first_column(int box) { return box % (TILE_N / 64) * 16; }
-
-    template <class Value> __device__ __forceinline__ void stage(unsigned char *buffer, int box, Value &value)
+    template <class Value> __device__ __forceinline__ void write(const Fragment &, Value value)
     {
 #pragma unroll
-        for (int j = 0; j < 4; j++) {
-            unsigned pairs[4];
-#pragma unroll
-            for (int i = 0; i < 4; i++) {
-                int r = first_row(box) + i % 2, c = first_column(box) + j * 4 + i / 2 * 2;
-                pairs[i] = narrow_pair(value(r, c), value(r, c + 1));
-            }
-            store_matrices(shared_address(buffer) + slot(j), pairs);
-        }
-    }
-
-    static __device__ __forceinline__ Place corner(const Fragment &at, int box)
-    {
-        unsigned row = at.row(first_row(box)) / 64 * 64, column = at.column(first_column(box)) / 64 * 64;
-        return {column, row};
-    }
-
-    template <class Value> __device__ __forceinline__ void write(const Fragment &at, Value value)
-    {
-#pragma unroll
-        for (int first = 0; first < BOXES; first += BATCH) {
-            unsigned char *batch = buffers + next * BUFFER_BYTES;
-            next = next + BATCH == BUFFERS ? 0 : next + BATCH;
+        for (int first = 0; first < BOXES; first += BATCH, half ^= 1) {
+            Staged staged[BATCH];
 #pragma unroll
             for (int i = 0; i < BATCH; i++)
-                stage(batch + i * BUFFER_BYTES, first + i, value);
-            tma_fence();
-            if (leads()) // so that one barrier says both that these buffers are full and that the next are free
-                tma_store_wait<BUFFERS - 2 * BATCH>();
-            named_sync(4 + warpgroup, 128); // the first four names are taken
-            if (!LIKELY(mapped)) {
-#pragma unroll 1
-                for (int i = 0; i < BATCH; i++)
-                    copy_out(batch + i * BUFFER_BYTES, corner(at, first + i));
-            } else if (leads()) {
+                gather(staged[i], first + i, value);
+            named_sync(free(), MEETERS);
 #pragma unroll
-                for (int i = 0; i < BATCH; i++)
-                    tma_store(map, corner(at, first + i).column, corner(at, first + i).row, shared_address(batch) + i * BUFFER_BYTES);
+            for (int i = 0; i < BATCH; i++)
+                scatter(buffer(i), staged[i]);
+            tma_fence();
+            named_arrive(full(), MEETERS);
+        }
+    }
+};
+
+// The warp that carries one consumer's boxes to the result, because sending one takes a few hundred
+// cycles. The accelerator needs lines aligned to 16 bytes; for any others, the warp copies them itself.
+struct Courier : Staging {
+    Output *out;
+    long long pitch;
+    const TensorMap &map;
+    bool mapped;
+
+    static constexpr int EACH = 4 / sizeof(Output); // elements in a word
+
+    // Copies `words` of every other line, from `first` on. They start SKIPPED elements into a line.
+    template <int SKIPPED> __device__ __forceinline__ void copy_words(const unsigned char *buffer, int first, int lines, int words, Output *to)
+    {
+        constexpr int AT_ONCE = SKIPPED ? 4 : 8;
+        int lane = threadIdx.x % 32;
+        unsigned own = swizzled(first, lane * 4), next = swizzled(first, (lane + 1) % 32 * 4);
+        to += SKIPPED + lane * EACH;
+#pragma unroll 1
+        for (int left = lane < words ? lines - first : 0; left > 0; left -= 2 * AT_ONCE, buffer += 2 * AT_ONCE * 128) {
+            unsigned loaded[AT_ONCE];
+#pragma unroll
+            for (int i = 0; i < AT_ONCE; i++) {
+                auto word = [&](unsigned place) { return *reinterpret_cast<const unsigned *>(buffer + (place ^ 2 * i % 8 * 16) + 2 * i * 128); };
+                loaded[i] = SKIPPED ? __byte_perm(word(own), word(next), 0x5432) : word(own);
             }
+#pragma unroll
+            for (int i = 0; i < AT_ONCE; i++, to += 2 * pitch)
+                if (2 * i < left)
+                    *reinterpret_cast<unsigned *>(to) = loaded[i];
         }
     }
 
-    __device__ __forceinline__ void drain()
+    // Whatever the pitch, every other line starts at the same place in a word.
+    __device__ __forceinline__ void copy_out(const unsigned char *buffer, Place box, Extent size)
     {
-        if (leads())
+        int lines = min((int)(size.rows - box.row), 64), columns = min((int)(size.columns - box.column), BOX_N);
+#pragma unroll 1
+        for (int first = 0; first < 2 && columns > 0; first++) {
+            Output *to = out + (box.row + first) * pitch + box.column;
+            int skipped = (size_t)to / sizeof(Output) % EACH, words = (columns - skipped) / EACH;
+            if (skipped)
+                copy_words<1>(buffer, first, lines, words, to);
+            else
+                copy_words<0>(buffer, first, lines, words, to);
+            int line = first + threadIdx.x % 32 * 2; // a lane takes the loose ends of one line
+            auto copy = [&](int column) {
+                to[(line - first) * pitch + column] = *reinterpret_cast<const Output *>(buffer + swizzled(line, column * sizeof(Output)));
+            };
+            if (line < lines && skipped)
+                copy(0);
+            if (line < lines && (columns - skipped) % EACH)
+                copy(columns - 1);
+        }
+        __syncwarp();
+    }
+
+    // `corner` is that of the consumer's part of a tile.
+    __device__ __forceinline__ void carry_tile(Place corner, Extent result)
+    {
+#pragma unroll 1
+        for (int first = 0; first < BOXES; first += BATCH, half ^= 1) {
+            auto box = [&](int i) {
+                unsigned row = corner.row + (first + i) / ACROSS * 64, column = corner.column + (first + i) % ACROSS * BOX_N;
+                return Place{column, row};
+            };
+            named_sync(full(), MEETERS);
+            if (!mapped) {
+                named_arrive(free(), MEETERS);
+#pragma unroll 1
+                for (int i = 0; i < BATCH; i++)
+                    copy_out(buffer(i), box(i), {result.columns, result.rows});
+                continue;
+            }
+            if (elected()) {
+#pragma unroll
+                for (int i = 0; i < BATCH; i++)
+                    tma_store(map, box(i).column, box(i).row, shared_address(buffer(i)));
+                tma_store_commit();
+                tma_store_wait<1>();
+            }
+            __syncwarp();
+            named_arrive(free(), MEETERS);
+        }
+    }
+
+    __device__ __forceinline__ void carry(const Jobs &jobs)
+    {
+        named_arrive(free(), MEETERS);
+        for (unsigned job = jobs.first(), seen = 0; jobs.has(job); job = jobs.after(job)) {
+            if (!takes_part(consumer, seen++))
+                continue;
+            Jobs::Run run = jobs.run(job);
+            run.start.row += top_of(consumer);
+            for (unsigned number = 0; number < run.tiles; number++)
+                carry_tile(run.tile(number), jobs.result);
+        }
+        if (elected())
             tma_store_wait<0>();
     }
 };
 
-// For finishing a whole matrix: in fp32, one instruction that is within 2 ulp.
+// For finishing a whole matrix: within 2 ulp for a positive normal number, and with no branch.
 __device__ __forceinline__ Real quick_sqrt(Real x)
 {
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -556,11 +776,10 @@ __device__ __forceinline__ Real min_or_nan(Real x, Real y)
 __device__ __forceinline__ Real add_square(Real sum, Real x) { return fma(x, x, sum); }
 
 // A norm that sums could overflow with becomes NaN, which nothing trusts. Rows past the end are
-// infinitely far away, so that they raise no doubt.
+// all but infinitely far away, so that they raise no doubt.
 __device__ __forceinline__ Real usable_norm(Real norm) { return norm <= 0x1p120f ? norm : NOT_A_NUMBER; }
-#define PADDING_NORM INFINITE
+#define PADDING_NORM 0x1p126f
 
-__device__ __forceinline__ Real gap_of(Real product, Real x_norm, Real y_norm) { return fma(product, Real(-2), x_norm + y_norm); }
 __device__ __forceinline__ Real distance_of(Real gap) { return quick_sqrt(gap); }
 
 // One pass over the operands, 8 lanes to a row, ahead of the product.
@@ -574,6 +793,7 @@ struct Packing {
     unsigned rows;
     Input *packed;
     Real *norms, *scales;
+    Addend *addends;
 };
 
 // Calls `use` with each of this lane's vectors of a row, and its first column.
@@ -610,18 +830,20 @@ __device__ __forceinline__ void pack_row(const Packing &job, unsigned row)
         norm += __shfl_xor_sync(~0u, norm, distance);
     if (threadIdx.x % PACK_LANES == 0)
         job.norms[row] = row < job.rows ? usable_norm((Real)norm) : PADDING_NORM;
+    if (threadIdx.x % PACK_LANES == 0)
+        job.addends[row] = Parts(job.norms[row]).of_column();
 }
 
 // The first `x_blocks` blocks take x, and the rest y. Together they also zero `words` of `flags`.
 static __global__ void __launch_bounds__(PACK_THREADS)
 pack(const Input *x, unsigned x_rows, Input *x_packed, Real *x_norms, Real *x_scales,
      const Input *y, unsigned y_rows, Input *y_packed, Real *y_norms, Real *y_scales,
-     unsigned x_blocks, uint4 *flags, long long words)
+     Addend *addends, unsigned x_blocks, uint4 *flags, long long words)
 {
     let_next_kernel_start();
     bool first = blockIdx.x < x_blocks;
     unsigned row = (blockIdx.x - (first ? 0 : x_blocks)) * (PACK_THREADS / PACK_LANES) + threadIdx.x / PACK_LANES;
-    pack_row(first ? Packing{x, x_rows, x_packed, x_norms, x_scales} : Packing{y, y_rows, y_packed, y_norms, y_scales}, row);
+    pack_row(first ? Packing{x, x_rows, x_packed, x_norms, x_scales} : Packing{y, y_rows, y_packed, y_norms, y_scales, addends}, row);
     for (long long i = (long long)blockIdx.x * PACK_THREADS + threadIdx.x; i < words; i += (long long)gridDim.x * PACK_THREADS)
         flags[i] = uint4{};
 }
@@ -758,7 +980,7 @@ template <class Remedy> __device__ __forceinline__ void mend_patches(Remedy reme
 // second term covers underflow.
 __device__ __forceinline__ Real trusted_from(Real norm)
 {
-    return norm * Real(0.0113) + Real(0x1p-108 * D);
+    return norm * Real(0.0119) + Real(0x1p-108 * D);
 }
 
 // The others are worked out from the differences themselves.
@@ -800,29 +1022,25 @@ struct Epilogue {
     const Real *x_norms, *y_norms;
     unsigned char *doubts;
     Real row_norms[Fragment::ROWS];
-    Vector<Real, Fragment::ADJACENT> column_norms[Fragment::COLUMNS / Fragment::ADJACENT];
 
-    // A mainloop calls this before it multiplies, if it can, to hide the loads.
-    __device__ __forceinline__ void begin(const Fragment &at)
-    {
-#pragma unroll
-        for (int c = 0; c < Fragment::COLUMNS; c += Fragment::ADJACENT)
-            column_norms[c / Fragment::ADJACENT] = load_vector<Fragment::ADJACENT>(y_norms + at.column(0) + (int)(at.column(c) - at.column(0)));
-    }
+    // The product has added the norms itself.
+    __device__ __forceinline__ void begin(const Fragment &) {}
+    __device__ __forceinline__ Real gap_at(Fragment &sums, int r, int c) const { return sums.at(r, c); }
 
     __device__ __forceinline__ void doubt(const Fragment &at, int r) { flag_patches(doubts, result, at.row(r), at.column(0)); }
 
     __device__ __forceinline__ void finish(Fragment &sums, Store &store)
     {
+#pragma unroll
+        for (unsigned &pair : store.least)
+            pair = 0x7bff7bff; // finite, because an overflow may be the error itself
+        store.write(sums, [&](int r, int c) { return distance_of(gap_at(sums, r, c)); });
         Real least[Fragment::ROWS];
 #pragma unroll
-        for (Real &gap : least)
-            gap = INFINITE;
-        store.write(sums, [&](int r, int c) {
-            Real gap = gap_of(sums.at(r, c), row_norms[r], column_norms[c / Fragment::ADJACENT].at[c % Fragment::ADJACENT]);
-            least[r] = min_or_nan(least[r], gap);
-            return distance_of(gap);
-        });
+        for (int r = 0; r < Fragment::ROWS; r++) {
+            Real distance = widen(Output{(unsigned short)least_of_pairs(store.least[r], store.least[r] >> 16)});
+            least[r] = distance * distance;
+        }
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++)
             if (!(least[r] >= trusted_from(row_norms[r])))
@@ -839,6 +1057,7 @@ struct Consumer {
     int index;
     Fragment sums;
     Resident x;
+    unsigned addends[BANDS][4]; // of its rows; the last eight terms stay 0
     unsigned last_empty; // the barrier of the stage before the ring's current one
 
     static __device__ __forceinline__ void pin_all(Sums &to)
@@ -853,8 +1072,8 @@ struct Consumer {
     {
 #pragma unroll
         for (int step = 0; step < COUNT; step++) {
-            unsigned box = ring.stage() + step / 4 * 1 * BOX_BYTES;
-            unsigned y = box + y_part * BOX_BYTES + X_BOX_BYTES + step % 4 * (Y_ACROSS ? 16 * 128 : 32);
+            unsigned box = step / 4 * 1 * BOX_BYTES;
+            unsigned y = ring.operand(box + y_part * BOX_BYTES + X_BOX_BYTES + step % 4 * (Y_ACROSS ? 16 * 128 : 32));
 #pragma unroll
             for (int band = 0; band < BANDS; band++)
                 wgmma(to[band], x.pairs[band][slab * STEPS + step], y, slab + step);
@@ -870,31 +1089,43 @@ struct Consumer {
         ring.advance();
     }
 
+    __device__ __forceinline__ void set_addend(int r, float number)
+    {
+        addends[r / 2][r % 2] = Parts(number).of_row();
+        pin(addends[r / 2][r % 2]), pin(addends[r / 2][r % 2 + 2]);
+    }
+
     __device__ __forceinline__ void await_turn() { named_sync(1 + index, 256); }
     __device__ __forceinline__ void pass_turn() { named_arrive(1 + (index + 1) % CONSUMERS, 256); }
 
     // One slab is always in flight while the one before it is given back.
-    template <int COUNT> __device__ __forceinline__ void add_slab(int slab, bool ends_tile)
+    template <int COUNT, class Chore> __device__ __forceinline__ void add_slab(int slab, bool ends_tile, Chore chore)
     {
         barrier_wait(ring.full(), ring.parity);
         wgmma_begin();
         start<COUNT>(sums.sums, slab);
+        if (ends_tile)
+#pragma unroll
+            for (int band = 0; band < BANDS; band++)
+                wgmma_plain(sums.sums[band], addends[band], describe_plain(ring.addends()), 1);
         wgmma_commit();
         if (ends_tile)
             pass_turn();
+        chore();
         wgmma_wait<1>();
         move_on(slab);
     }
 
-    __device__ __forceinline__ void multiply_tile(int count)
+    // `chore` runs at least once, while the tensor cores are busy and this warpgroup has nothing else to do.
+    template <class Chore> __device__ __forceinline__ void multiply_tile(int count, Chore chore)
     {
         await_turn();
         sum_in_chains(sums, count, [&](int first, int stop) {
             pin_all(sums.sums);
 #pragma unroll
             for (int slab = 0; slab < stop - first - 1; slab++)
-                add_slab<STEPS>(slab, false);
-            add_slab<LAST_STEPS>(stop - first - 1, stop == count);
+                add_slab<STEPS>(slab, false, [] {});
+            add_slab<LAST_STEPS>(stop - first - 1, stop == count, chore);
             wgmma_wait<0>();
             pin_all(sums.sums);
             barrier_arrive(last_empty);
@@ -902,52 +1133,52 @@ struct Consumer {
     }
 };
 
-__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, const Element *x, Epilogue &epilogue, Store &store)
+// A consumer's life: for each of its jobs, multiply each tile and hand it to the epilogue.
+__device__ __forceinline__ void consume(Consumer &self, const Jobs &jobs, Epilogue &epilogue, const Element *x, Store &store)
 {
-    Place within{self.index % SHARERS * BANDS * 64 + threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4, threadIdx.x % 4 * 2};
+    unsigned top = top_of(self.index) + threadIdx.x % 128 / 32 * 16; // of this warp's rows
     if (self.index == CONSUMERS - 1)
         self.pass_turn();
+    wait_for_last_kernel();
     for (unsigned job = jobs.first(); jobs.has(job); job = jobs.after(job)) {
-        Place tile = jobs.start(job);
-        self.sums.first.row = tile.row + within.row;
-        self.x.load(x, jobs.result.rows, self.sums);
+        Jobs::Run run = jobs.run(job);
+        self.x.load(self.ring, top, x, jobs.result.rows, run.start.row);
+        self.x.double_rows(); // so that the product is the whole squared distance. If that overflows, so does the norm.
 #pragma unroll
         for (int r = 0; r < Fragment::ROWS; r++)
-            epilogue.row_norms[r] = usable_norm(self.x.squared_norm(r, add_square));
-        wait_for_last_kernel();
-        for (; tile.column < jobs.result.columns; tile.column = jobs.column_after(tile.column)) {
-            unsigned next = jobs.column_after(tile.column);
-            bool next_to_last = next < jobs.result.columns && jobs.column_after(next) >= jobs.result.columns;
-            if (next_to_last && jobs.has(jobs.after(job)))
-                Resident::prefetch(x, jobs.result.rows, jobs.start(jobs.after(job)).row + within.row);
-            self.sums.first.column = tile.column + within.column;
+            self.set_addend(r, epilogue.row_norms[r] = usable_norm(self.x.squared_norm(r, add_square) / 4));
+        for (unsigned number = 0; number < run.tiles; number++) {
+            auto locate = [&] {
+                Place tile = run.tile(number);
+                self.sums.first = {tile.row + top + threadIdx.x % 32 / 4, tile.column + threadIdx.x % 4 * 2};
+            };
+            self.multiply_tile(jobs.slabs(job).count, locate);
             epilogue.begin(self.sums);
-            self.multiply_tile(jobs.slabs(job).count);
             epilogue.finish(self.sums, store);
         }
     }
-    store.drain();
 }
 
 static __global__ void __launch_bounds__(THREADS, 1)
 product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorMap y_map, unsigned runs,
         const __grid_constant__ TensorMap out_map, int out_is_mapped,
         const Element *x, const Element *y, long long x_pitch, long long y_pitch, int d, int shares,
+        const Addend *addends,
         Output *out, long long out_pitch,
         unsigned rows, unsigned columns EPILOGUE_PARAMETERS)
 {
-    // The stages, then the consumers' staging buffers, then the barriers. The swizzle is a function
-    // of the address, and repeats every 1024 bytes.
-    extern __shared__ __align__(1024) unsigned char shared[];
-    unsigned char *staging = shared + STAGES * STAGE_BYTES;
-    Ring ring{shared_address(shared), shared_address(staging + CONSUMERS * Store::BYTES)};
-    if (elected_in(1)) {
+    auto staging = [&](int consumer) { return Staging{ring_memory + RING_BYTES + consumer * Staging::BYTES, consumer}; };
+    // A shuffle tells the compiler that a value is uniform, and keeps it from working it out anew in each loop.
+    unsigned stages = __shfl_sync(~0u, shared_address(ring_memory), 0);
+    int warp = __shfl_sync(~0u, threadIdx.x / 32, 0);
+    Ring ring{stages, stages + RING_BYTES + CONSUMERS * Staging::BYTES};
+    if (warp == 1 && elected()) {
         prefetch_map(x_map);
         prefetch_map(y_map);
         if (out_is_mapped)
             prefetch_map(out_map);
     }
-    if (elected_in(0)) {
+    if (warp == 0 && elected()) {
 #pragma unroll
         for (int stage = 0; stage < STAGES; stage++) {
             barrier_init(ring.barriers + stage * 16, 1);
@@ -958,20 +1189,18 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
     cluster_sync();
 
     Jobs jobs({rows, columns}, runs, D, 1);
-    int warpgroup = __shfl_sync(~0u, threadIdx.x / 128, 0); // tells the compiler that it is uniform
-    if (warpgroup == CONSUMERS) {
+    if (warp >= 4 * CONSUMERS) {
         give_registers();
-        if (elected_in(4 * CONSUMERS)) {
-            wait_for_last_kernel();
-            let_next_kernel_start();
-            produce(ring, jobs, x_map, y_map);
-        }
+        if (warp == 4 * CONSUMERS && elected())
+            produce(ring, jobs, x_map, y_map, x, addends);
+        if (int consumer = warp - 4 * CONSUMERS - 1; consumer >= 0 && consumer < CONSUMERS)
+            Courier{staging(consumer), out, out_pitch, out_map, out_is_mapped != 0}.carry(jobs);
     } else {
         take_registers();
-        Consumer consumer{ring, warpgroup};
+        Consumer consumer{ring, warp / 4};
         Epilogue epilogue{{rows, columns} EPILOGUE_ARGUMENTS};
-        Store store{out, out_pitch, {rows, columns}, out_map, out_is_mapped != 0, staging + warpgroup * Store::BYTES, warpgroup};
-        consume(consumer, jobs, x, epilogue, store);
+        Store store{staging(warp / 4)};
+        consume(consumer, jobs, epilogue, x, store);
     }
 }
 #undef LIKELY
@@ -1129,10 +1358,11 @@ int64_t run_workspace(int64_t m, int64_t n, int64_t /* d */)
     const int64_t patches = ceil_div(m, 32) * ceil_div(n, 32);
     const int64_t doubts_bytes = round_up(patches, 16);
     const int64_t doubts_end = round_up(doubts_bytes, 256);
-    const int64_t y_blocks = ceil_div(round_up(m, 128), 32);
+    const int64_t y_blocks = ceil_div(round_up(m, 64), 32);
     const int64_t y_packed_end = doubts_end + round_up(m * 640, 256);
     const int64_t y_norms_end = y_packed_end + round_up(y_blocks * 128, 256);
-    return max(y_norms_end, 0);
+    const int64_t addends_end = y_norms_end + round_up(y_blocks * 512, 256);
+    return max(addends_end, 0);
 }
 
 cudaError_t run(int64_t a, int64_t b, int64_t out, int64_t m, int64_t n, int64_t d,
@@ -1145,16 +1375,18 @@ cudaError_t run(int64_t a, int64_t b, int64_t out, int64_t m, int64_t n, int64_t
     const int64_t doubts_bytes = round_up(patches, 16);
     const int64_t doubts_end = round_up(doubts_bytes, 256);
     const int64_t x_blocks = 0;
-    const int64_t y_blocks = ceil_div(round_up(m, 128), 32);
+    const int64_t y_blocks = ceil_div(round_up(m, 64), 32);
     const int64_t y_packed_end = doubts_end + round_up(m * 640, 256);
     const int64_t y_norms_end = y_packed_end + round_up(y_blocks * 128, 256);
-    if (workspace == 0 && y_norms_end > 0)
+    const int64_t addends_end = y_norms_end + round_up(y_blocks * 512, 256);
+    if (workspace == 0 && addends_end > 0)
         return cudaErrorInvalidValue;
     if (!(workspace % 16 == 0))
         return cudaErrorMisalignedAddress;
     const int64_t doubts = workspace;
     const int64_t y_packed = workspace + doubts_end;
     const int64_t y_norms = workspace + y_packed_end;
+    const int64_t addends = workspace + y_norms_end;
     if (!(m >= 0 && m <= 2147483647))
         return cudaErrorInvalidValue;
     if (!(n >= 0 && n <= 2147483647))
@@ -1168,22 +1400,23 @@ cudaError_t run(int64_t a, int64_t b, int64_t out, int64_t m, int64_t n, int64_t
     if (!(a % 8 == 0 && b % 8 == 0))
         return cudaErrorMisalignedAddress;
     launch(queue, kernels::pack, {x_blocks + y_blocks, 1, 256}, b, narrow(queue, n), int64_t(0),
-           int64_t(0), int64_t(0), a, narrow(queue, m), y_packed, y_norms, int64_t(0),
+           int64_t(0), int64_t(0), a, narrow(queue, m), y_packed, y_norms, int64_t(0), addends,
            narrow(queue, x_blocks), doubts, doubts_bytes / 16);
-    CUtensorMap y_map = tensor_map(queue, y_packed, 2, d, m, 320 * 2, 64, 128, 128);
+    CUtensorMap y_map = tensor_map(queue, y_packed, 2, d, m, 320 * 2, 64, 64, 128);
     const int64_t out_is_mapped = out % 16 == 0 && n % 8 == 0 && n % 8 == 0;
     CUtensorMap out_map{};
     if (out_is_mapped)
         out_map = tensor_map(queue, out, 2, n, m, n * 2, 64, 64, 128);
     const int64_t clusters = queue.sm_count / 1;
-    const int64_t tile_rows = ceil_div(n, 128 * 1);
-    const int64_t tile_columns = ceil_div(m, 128);
+    const int64_t tile_rows = ceil_div(n, 192 * 1);
+    const int64_t tile_columns = ceil_div(m, 64);
     const int64_t runs = max(1, min(tile_columns, 1 * clusters / tile_rows));
     const int64_t jobs = tile_rows * runs;
-    launch(queue, kernels::product, {min(clusters, jobs) * 1, 1, 384, 196736, 1, 1}, y_map, y_map,
+    launch(queue, kernels::product,
+           {ceil_div(jobs, ceil_div(jobs, clusters)) * 1, 1, 512, 205968, 1, 1}, y_map, y_map,
            narrow(queue, runs), out_map, narrow(queue, out_is_mapped), b, y_packed, d, int64_t(320),
-           narrow(queue, d), 1, out, n, narrow(queue, n), narrow(queue, m), int64_t(0), y_norms,
-           doubts);
+           narrow(queue, d), 1, addends, out, n, narrow(queue, n), narrow(queue, m), int64_t(0),
+           y_norms, doubts);
     launch(queue, kernels::mend, {min(patches, 4 * queue.sm_count), 1, 256, 0, 1, 1}, a, b, out,
            narrow(queue, m), narrow(queue, n), y_norms, doubts);
     return queue.status;
