@@ -163,7 +163,8 @@ local function screened(mainloop, metric)
       screening.derive(v)
       family.derive(v)
     end,
-    constraints = words.join(family.constraints, { ENOUGH_GROUPS, ROOM_FOR_COPIES, screening.pool_fits, screening.bins_fit }),
+    constraints = words.join(family.constraints,
+      { ENOUGH_GROUPS, ROOM_FOR_COPIES, screening.pool_fits, screening.bins_fit }),
     defaults = function(problem, target)
       local first = family.defaults(as_product(problem), target)[1]
       return words.map(mainloop.defaults, function(own)
