@@ -23,12 +23,6 @@ typedef struct finder {
     device_list present;
 } finder;
 
-static bool same_device(const device *x, const device *y)
-{
-    return strcmp(x->name, y->name) == 0 && x->capability == y->capability &&
-           x->sm_count == y->sm_count;
-}
-
 static autotune_status finder_open(finder *self, autotune_session *session,
                                    const autotune_setting *request, autotune_error *error)
 {

@@ -2,7 +2,9 @@
 #ifndef CORE_PROBLEM_H
 #define CORE_PROBLEM_H
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { NAME_SIZE = 64, LINE_SIZE = 512 };
 
@@ -25,6 +27,12 @@ typedef struct device {
     double clock_hz;         /* the highest SM clock */
     double bytes_per_second; /* the memory's nominal rate */
 } device;
+
+static inline bool same_device(const device *x, const device *y)
+{
+    return strcmp(x->name, y->name) == 0 && x->capability == y->capability &&
+           x->sm_count == y->sm_count;
+}
 
 /* One kernel of a problem's space. */
 typedef struct variant {

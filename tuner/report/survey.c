@@ -107,12 +107,6 @@ static void count_work(entry *self, generator *scripts)
     harness_free(&rig);
 }
 
-static bool same_device(const device *x, const device *y)
-{
-    return strcmp(x->name, y->name) == 0 && x->capability == y->capability &&
-           x->sm_count == y->sm_count;
-}
-
 /* Winners come device by device, so a row's shelf is the last one, or a new one. */
 static shelf *shelf_for(survey *self, record row)
 {
