@@ -6,10 +6,10 @@
 // Device         NVIDIA H100 80GB HBM3, sm_90
 // Chosen as      the winner for this device and problem
 // Family         wgmma
-// Configuration  tile_m=192,tile_n=64,tile_d=128,threads=512,stages=9,cluster=1,order=8,resident=b,schedule=staggered,waves=1,buffers=2,evict=first
+// Configuration  tile_m=192,tile_n=64,tile_d=128,threads=512,stages=9,cluster=1,order=2,resident=b,schedule=staggered,waves=1,buffers=2,evict=first
 // Method         fp16 tensor cores
-// Time           109.15 us, against 297.79 us for pad + cuBLAS + pass
-// Measured with  normal data, driver 580.178.04, NVRTC 13.0, 2026-12-25T16:18:15Z
+// Time           107.71 us, against 297.22 us for pad + cuBLAS + pass
+// Measured with  normal data, driver 580.178.04, NVRTC 13.0, 2026-12-25T17:51:33Z
 // Licence        MIT
 //
 // Made by        autotune export --op euclid --fp16 --shape 2000x50000x300 --device 'NVIDIA H100 80GB HBM3'
@@ -270,12 +270,12 @@ struct Span {
 
 __device__ __forceinline__ Span span_of(int d, int, int) { return {0, (d + TILE_D - 1) / TILE_D}; }
 
-// Numbers a grid of tiles down bands of 8 rows, so that blocks which run together share their
+// Numbers a grid of tiles down bands of 2 rows, so that blocks which run together share their
 // operands in L2.
 __device__ __forceinline__ Place place_in_grid(unsigned index, Extent grid)
 {
-    unsigned first = index / grid.columns / 8 * 8, within = index - first * grid.columns;
-    unsigned height = min(grid.rows - first, 8u);
+    unsigned first = index / grid.columns / 2 * 2, within = index - first * grid.columns;
+    unsigned height = min(grid.rows - first, 2u);
     return {first + within % height, within / height};
 }
 
@@ -1191,10 +1191,13 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
     Jobs jobs({rows, columns}, runs, D, 1);
     if (warp >= 4 * CONSUMERS) {
         give_registers();
-        if (warp == 4 * CONSUMERS && elected())
-            produce(ring, jobs, x_map, y_map, x, addends);
-        if (int consumer = warp - 4 * CONSUMERS - 1; consumer >= 0 && consumer < CONSUMERS)
+        // The roles part on `warp` alone, so that the compiler knows that a courier's warp is whole.
+        if (int consumer = warp - 4 * CONSUMERS - 1; consumer < 0) {
+            if (elected())
+                produce(ring, jobs, x_map, y_map, x, addends);
+        } else if (consumer < CONSUMERS) {
             Courier{staging(consumer), out, out_pitch, out_map, out_is_mapped != 0}.carry(jobs);
+        }
     } else {
         take_registers();
         Consumer consumer{ring, warp / 4};

@@ -38,8 +38,10 @@ local function derive(v, epilogue)
   v.begins_early = epilogue.needs_norms and not (v.adds_norms or v.folds)
     and v.registers + v.tile_n // 4 <= v.consumer_registers
   v.stage_bytes = ((held and 0 or v.tile_m) + v.tile_n) * v.tile_d * 2 * v.parts
-  v.shared = v.stages * (v.stage_bytes + 16 + (v.adds_norms and v.tile_n * operands.ADDEND_BYTES or 0))
-    + (v.staged and v.consumers * v.buffers * BOX_BYTES or 0)
+  local addend_bytes = v.adds_norms and v.tile_n * operands.ADDEND_BYTES or 0
+  -- A buffer of addends is read twice, and memcheck takes that for one read of twice its size.
+  local after_ring = v.staged and v.consumers * v.buffers * BOX_BYTES or addend_bytes
+  v.shared = v.stages * (v.stage_bytes + 16 + addend_bytes) + after_ring
   v.resident_stages = held and resident_stages(v) or 0
   mainloops.finish_values(v, v.tile_d)
 end

@@ -82,6 +82,10 @@ struct Store : Staging {
             for (int i = 0; i < BATCH; i++)
                 scatter(buffer(i), staged[i]);
             tma_fence();
+@if not halves then
+            // The arrival orders these stores, but racecheck believes that only of a barrier that waits.
+            named_sync(10 + consumer, 128); // a name after all of Staging's
+@end
             named_arrive(full(), MEETERS);
         }
     }

@@ -29,7 +29,7 @@ struct alignas(8) RunnersUp {
     float second, third;
 };
 
-// One query's records. Few of the runners-up are ever read, so they lie apart.
+// One query's records. Few of the runners-up are ever read, so they lie apart, and leave L2 first.
 struct Records {
     RunnersUp *runners_up;
     float *best;
@@ -42,7 +42,7 @@ struct Records {
     __device__ __forceinline__ void store(unsigned group, Lowest<3> record) const
     {
         best[group] = record.at[0];
-        runners_up[group] = {record.at[1], record.at[2]};
+        __stcs(reinterpret_cast<float2 *>(runners_up + group), float2{record.at[1], record.at[2]});
     }
 };
 

@@ -5,6 +5,15 @@
 constexpr int REPACK_THREADS = 256, REPACK_WIDTH = 16 / sizeof(Input), WARP_LINES = 8;
 constexpr int PIECE_LINES = REPACK_THREADS / 32 * WARP_LINES, PIECE_LENGTH = 32 * REPACK_WIDTH;
 
+@if scaled then
+// What it reads gives way in L2 to the copy, which is read next.
+__device__ __forceinline__ Vector<float, 4> load_for_the_last_time(const float *from)
+{
+    float4 four = __ldcs(reinterpret_cast<const float4 *>(from));
+    return {four.x, four.y, four.z, four.w};
+}
+
+@end
 struct Repacking {
     const Input *matrix;
     unsigned lines, length;
@@ -21,7 +30,7 @@ struct Repacking {
     __device__ unsigned line(int i) const { return piece / pieces_along() * PIECE_LINES + threadIdx.x / 32 * WARP_LINES + i; }
     __device__ unsigned column() const { return piece % pieces_along() * PIECE_LENGTH + threadIdx.x % 32 * REPACK_WIDTH; }
 
-    __device__ __forceinline__ void load(Vector<Input, REPACK_WIDTH> (&to)[WARP_LINES]) const
+    __device__ __forceinline__ void load(Vector<Input, REPACK_WIDTH> (&to)[WARP_LINES]${scaled and ", bool last = false" or ""}) const
     {
         bool whole = (size_t)matrix % 16 == 0 && pitch % REPACK_WIDTH == 0 && column() + REPACK_WIDTH <= length;
 #pragma unroll
@@ -29,7 +38,7 @@ struct Repacking {
             const Input *from = matrix + line(i) * pitch + column();
             to[i] = {};
             if (line(i) < lines && whole)
-                to[i] = load_vector<REPACK_WIDTH>(from);
+                to[i] = ${scaled and "last ? load_for_the_last_time(from) : " or ""}load_vector<REPACK_WIDTH>(from);
             else if (line(i) < lines)
 #pragma unroll
                 for (int j = 0; j < REPACK_WIDTH; j++)
@@ -81,7 +90,7 @@ struct Repacking {
     template <bool ACROSS> __device__ __forceinline__ void copy() const
     {
         Vector<Input, REPACK_WIDTH> vectors[WARP_LINES];
-        load(vectors);
+        load(vectors${scaled and ", true" or ""});
 @if scaled then
         wait_for_last_kernel();
         float own[ACROSS ? REPACK_WIDTH : WARP_LINES];

@@ -96,12 +96,15 @@ product(const __grid_constant__ TensorMap x_map, const __grid_constant__ TensorM
 @if consumers > 1 then
         give_registers();
 @end
-        if (warp == 4 * CONSUMERS && elected())
-            produce(ring, jobs, x_map, y_map${held and ", x" or ""}${adds_norms and ", addends" or ""});
+        // The roles part on `warp` alone, so that the compiler knows that a courier's warp is whole.
+        if (int consumer = warp - 4 * CONSUMERS - 1; consumer < 0) {
+            if (elected())
+                produce(ring, jobs, x_map, y_map${held and ", x" or ""}${adds_norms and ", addends" or ""});
 @if staged then
-        if (int consumer = warp - 4 * CONSUMERS - 1; consumer >= 0 && consumer < CONSUMERS)
+        } else if (consumer < CONSUMERS) {
             Courier{staging(consumer), out, out_pitch, out_map, out_is_mapped != 0}.carry(jobs);
 @end
+        }
 @if cluster > 1 then
         __syncwarp();
         cluster_sync(); // a block must outlast the arrivals that others send it

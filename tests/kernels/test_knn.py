@@ -67,6 +67,12 @@ class KnnTest(KernelTest):
             yield job(family, op, FP32, 16, 10, checks, NO_RESCUE)
 
     @jobs
+    def test_the_mma_screen_on_rows_that_are_rounded_in_pairs(self):
+        checks = [Exact(kind, 3, 700, 5) for kind in (data.normal, data.off_centre)]
+        if architecture(["mma"]) != "sm_75":
+            yield job("mma", "knn-euclid", FP32, 12, 5, checks, NO_RESCUE)
+
+    @jobs
     def test_inputs_that_reach_the_bound(self):
         for op, family in pairings(OPS[:2]):
             yield job(family, op, FP32, 16, 10, [knn.at_the_bound(op)], NO_RESCUE)
