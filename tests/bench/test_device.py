@@ -70,3 +70,16 @@ class SanitizedTest(DeviceTest):
     def test_transfer_frees_what_it_takes(self):
         result = self.autotune("bench", "transfer", "--matrix-size", 8, *self.device_flags)
         self.assertEqual(result.stdout.count(" ok\n"), 11)
+
+    def statuses_with(self, memory):
+        flags = "transfer", "--matrix-size", 8, "--format", "json", *self.device_flags
+        result = self.autotune("bench", *flags, env={"AUTOTUNE_SHIM_MEMORY": str(memory)})
+        return {(row["contender"], row["status"]) for row in json.loads(result.stdout)}
+
+    def test_the_rest_go_on_when_cublas_has_no_room_to_start(self):
+        short = {("cuBLAS", "out-of-memory"), ("copy", "out-of-memory")}
+        self.assertEqual(self.statuses_with(500_000), {("CPU", "ok"), ("autotune", "ok"), *short})
+
+    def test_the_cpu_is_still_reported_when_no_tile_fits(self):
+        short = {(name, "out-of-memory") for name in ("cuBLAS", "copy", "autotune", "all")}
+        self.assertEqual(self.statuses_with(16), {("CPU", "ok"), *short})

@@ -7,9 +7,11 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "capacity.h"
+
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* the signatures are cuBLAS's */
 
-enum { MAX_DESCRIPTORS = 4096 };
+enum { MAX_DESCRIPTORS = 4096, HANDLE_BYTES = 1 << 20 };
 
 /* What the fields of an opaque descriptor hold here. */
 enum { LAYOUT_TYPE, LAYOUT_ROWS, LAYOUT_COLUMNS, LAYOUT_PITCH };
@@ -173,13 +175,17 @@ cublasStatus_t cublasGetProperty(libraryPropertyType which, int *value)
     return CUBLAS_STATUS_SUCCESS;
 }
 
+cublasStatus_t cublasCreate(cublasHandle_t *handle)
+{
+    return shim_memory_bytes() < HANDLE_BYTES ? CUBLAS_STATUS_ALLOC_FAILED : CUBLAS_STATUS_SUCCESS;
+}
+
 #define HAS_NO_EFFECT(function, ...) \
     cublasStatus_t function(__VA_ARGS__) \
     { \
         return CUBLAS_STATUS_SUCCESS; \
     }
 
-HAS_NO_EFFECT(cublasCreate, cublasHandle_t *handle)
 HAS_NO_EFFECT(cublasDestroy, cublasHandle_t handle)
 HAS_NO_EFFECT(cublasLtDestroy, cublasLtHandle_t handle)
 HAS_NO_EFFECT(cublasLtMatmulDescDestroy, cublasLtMatmulDesc_t operation)

@@ -7,13 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "capacity.h"
 #include "machine.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* the signatures are CUDA's */
 
 enum { MAX_EVENTS = 4096 };
 
-static const size_t memory_bytes = (size_t)4 << 30;
 static size_t used_bytes;
 static _Thread_local CUcontext current_context;
 
@@ -106,7 +106,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice dev
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device)
 {
-    *bytes = memory_bytes;
+    *bytes = shim_memory_bytes();
     return cuDeviceGet(&device, device);
 }
 
@@ -137,8 +137,8 @@ CUresult cuCtxGetDevice(CUdevice *device)
 
 CUresult cuMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
-    *free_bytes = memory_bytes - used_bytes;
-    *total_bytes = memory_bytes;
+    *free_bytes = shim_memory_bytes() - used_bytes;
+    *total_bytes = shim_memory_bytes();
     return context_status();
 }
 
@@ -148,7 +148,7 @@ CUresult cuMemAlloc(CUdeviceptr *pointer, size_t bytes)
     void *memory = NULL;
     if (bytes == 0)
         return CUDA_ERROR_INVALID_VALUE;
-    if (bytes > memory_bytes || used_bytes + bytes > memory_bytes ||
+    if (bytes > shim_memory_bytes() || used_bytes + bytes > shim_memory_bytes() ||
         posix_memalign(&memory, SHIM_ALLOCATION_ALIGNMENT, bytes) != 0)
         return CUDA_ERROR_OUT_OF_MEMORY;
     used_bytes += malloc_usable_size(memory);

@@ -23,5 +23,8 @@ autotune_status cublas_check(cublasStatus_t result, const char *action, autotune
 {
     if (result == CUBLAS_STATUS_SUCCESS)
         return AUTOTUNE_OK;
-    return error_failed(error, "cuBLAS cannot %s: %s", action, cublas_api.status_string(result));
+    /* In the driver's words, which callers know a shortage by. */
+    const char *reason =
+        result == CUBLAS_STATUS_ALLOC_FAILED ? "out of memory" : cublas_api.status_string(result);
+    return error_failed(error, "cuBLAS cannot %s: %s", action, reason);
 }

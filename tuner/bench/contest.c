@@ -46,9 +46,9 @@ static bench_timing blank_row(const contest *self, const entry *who)
                           .error = NAN};
 }
 
-/* Passes a failure on, unless it was for want of memory, in the driver's words or in ours. */
-static autotune_status forgive_shortage(const contest *self, const entry *who,
-                                        autotune_error *error)
+/* A shortage is known by its words, the driver's or ours. */
+autotune_status contest_forgive_shortage(const contest *self, const entry *who,
+                                         autotune_error *error)
 {
     if (!strstr(error->message, "out of memory") && !strstr(error->message, "out of host memory"))
         return error->status;
@@ -97,8 +97,9 @@ autotune_status contest_hold(const experiment *within, const problem *task, cont
     contest self = {.within = within, .task = *task, .rules = rules};
     TRY(shape_arrays(&self, error));
     const entry everyone = {.contender = "all", .on_gpu = within->has_gpu};
-    autotune_status status =
-        make_arrays(&self, error) ? forgive_shortage(&self, &everyone, error) : body(&self, error);
+    autotune_status status = make_arrays(&self, error)
+                                 ? contest_forgive_shortage(&self, &everyone, error)
+                                 : body(&self, error);
     matrix *arrays[] = {&self.work.a, &self.work.b, &self.addend, &self.out.values,
                         &self.out.indices};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
@@ -192,7 +193,7 @@ autotune_status contest_enter(contest *self, const entry *who, autotune_error *e
         summarise(self, who, seconds, &row);
     free(seconds);
     if (status)
-        return forgive_shortage(self, who, error);
+        return contest_forgive_shortage(self, who, error);
     check_results(self, &row);
     return record_timing(self->within, &row, error);
 }

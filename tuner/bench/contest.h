@@ -56,4 +56,8 @@ typedef struct entry {
  */
 autotune_status contest_enter(contest *self, const entry *who, autotune_error *error);
 
+/* Passes the failure in `error` on, unless it was for want of memory: that becomes a row. */
+autotune_status contest_forgive_shortage(const contest *self, const entry *who,
+                                         autotune_error *error);
+
 #endif

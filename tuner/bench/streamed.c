@@ -57,7 +57,10 @@ autotune_status streamed_on_gpu(contest *self, int64_t batch, autotune_error *er
                                      .batch = batch}};
     tile part;
     problem ours, theirs;
-    TRY(run_tuned_tile(&run.order, &part, error));
+    const entry everyone = {
+        .contender = "all", .stage = "overlapped", .on_gpu = true, .batch = batch};
+    if (run_tuned_tile(&run.order, &part, error))
+        return contest_forgive_shortage(self, &everyone, error);
     TRY(workload_problem(&self->work, scripts, part, &ours, error));
     /* A rival relies on its problem's alignment, and the last tile has that of a whole row. */
     part.columns.count = self->work.n;
