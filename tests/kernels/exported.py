@@ -66,12 +66,17 @@ def edited(text: str, edits: Edits) -> str:
     return text
 
 
-def build_caller(flags: list[str], edits: Edits, folder: Path) -> Path:
+def export_edited(flags: list[str], edits: Edits, folder: Path) -> Path:
     source = folder / "subject.cu"
     done = autotune("export", *flags, "--name", "subject", "-o", str(source))
     assert done.returncode == 0, done.stderr
-    text = edited(source.read_text(), edits)
-    source.write_text(f'{text}\n#line 1 "{CALLER.name}"\n{CALLER.read_text()}')
+    source.write_text(edited(source.read_text(), edits))
+    return source
+
+
+def build_caller(flags: list[str], edits: Edits, folder: Path) -> Path:
+    source = export_edited(flags, edits, folder)
+    source.write_text(f'{source.read_text()}\n#line 1 "{CALLER.name}"\n{CALLER.read_text()}')
     if has_gpu():
         return build_with_nvcc(source)
     return build(translate(source.read_text())[1], sanitized=True, flags=[])

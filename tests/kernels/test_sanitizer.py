@@ -9,7 +9,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from kernels.exported import autotune, build_with_nvcc, edited, gpu_architecture
+from kernels.exported import build_with_nvcc, export_edited, gpu_architecture
 from support import ProgramTest
 
 SANITIZER = shutil.which("compute-sanitizer")
@@ -25,10 +25,7 @@ SMALL_TRIALS_ALONE = (
 
 def complaints(problem: str, edits=()) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder) / "subject.cu"
-        done = autotune("export", *problem.split(), "--name", "subject", "-o", str(source))
-        assert done.returncode == 0, done.stderr
-        source.write_text(edited(source.read_text(), SMALL_TRIALS_ALONE + edits))
+        source = export_edited(problem.split(), SMALL_TRIALS_ALONE + edits, Path(folder))
         program = build_with_nvcc(source)
         found = []
         for tool in TOOLS:

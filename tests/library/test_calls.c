@@ -2,17 +2,15 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "gpu/driver.h"
-#include "support/testing.h"
+#include "support/results.h"
 
 enum { M = 3, N = 40, D = 4, K = 2, THREADS = 4 };
 
 static const autotune_setting knn[] = {{"op", "knn-euclid"}, {"shape", "3x40x4"}, {"k", "2"}, {0}};
 static autotune_session *session;
 static autotune_kernel *kernel;
-static autotune_error error;
 
 /* Row i of the corpus is (i, 0, 0, 0), and query q lies a quarter beyond row 10 q. */
 static _Alignas(256) float queries[M][D], corpus[N][D];
@@ -37,9 +35,9 @@ static int open_kernel(void **state)
     setenv("CUDA_VISIBLE_DEVICES", "0", 1);
     assert_non_null(dlopen("build/shim/libcuda.so.1", RTLD_NOW));
     const autotune_setting settings[] = {{"templates", "tests/shim/templates"}, {0}};
-    if (autotune_open(settings, NULL, &session, &error) ||
-        autotune_kernel_open(session, knn, &kernel, &error))
-        fail_msg("%s", error.message);
+    if (autotune_open(settings, NULL, &session, &results_error) ||
+        autotune_kernel_open(session, knn, &kernel, &results_error))
+        fail_msg("%s", results_error.message);
     return 0;
 }
 
@@ -73,18 +71,11 @@ static autotune_status launch(autotune_kernel *which, autotune_call call, autotu
     return status;
 }
 
-static void assert_refused(autotune_status status, const char *words)
-{
-    assert_int_equal(status, AUTOTUNE_BAD_INPUT);
-    if (!strstr(error.message, words))
-        fail_msg("'%s' lacks '%s'", error.message, words);
-}
-
 static void a_launch_is_right_and_leaves_no_context_current(void **state)
 {
     (void)state;
     answer found = {0};
-    assert_int_equal(launch(kernel, call_into(&found), &error), AUTOTUNE_OK);
+    assert_int_equal(launch(kernel, call_into(&found), &results_error), AUTOTUNE_OK);
     assert_memory_equal(&found, &right, sizeof right);
     assert_null(driver_context());
 }
@@ -95,11 +86,11 @@ static void a_prepared_corpus_gives_the_same(void **state)
     answer found = {0};
     autotune_call call = call_into(&found);
     size_t bytes = 0;
-    assert_int_equal(autotune_prepared_size(kernel, &call, &bytes, &error), AUTOTUNE_OK);
+    assert_int_equal(autotune_prepared_size(kernel, &call, &bytes, &results_error), AUTOTUNE_OK);
     void *prepared = device_memory(bytes);
-    assert_int_equal(autotune_prepare(kernel, &call, prepared, NULL, &error), AUTOTUNE_OK);
+    assert_int_equal(autotune_prepare(kernel, &call, prepared, NULL, &results_error), AUTOTUNE_OK);
     call.prepared = prepared;
-    assert_int_equal(launch(kernel, call, &error), AUTOTUNE_OK);
+    assert_int_equal(launch(kernel, call, &results_error), AUTOTUNE_OK);
     assert_memory_equal(&found, &right, sizeof right);
     free(prepared);
 }
@@ -108,17 +99,17 @@ static void the_same_code_is_shared_within_a_context_alone(void **state)
 {
     (void)state;
     autotune_kernel *again = NULL, *elsewhere = NULL;
-    assert_int_equal(autotune_kernel_open(session, knn, &again, &error), AUTOTUNE_OK);
-    CUcontext own = (CUcontext)&error; /* the shim takes any address for a context */
+    assert_int_equal(autotune_kernel_open(session, knn, &again, &results_error), AUTOTUNE_OK);
+    CUcontext own = (CUcontext)&results_error; /* the shim takes any address for a context */
     driver.context_set(own);
-    assert_int_equal(autotune_kernel_open(session, knn, &elsewhere, &error), AUTOTUNE_OK);
+    assert_int_equal(autotune_kernel_open(session, knn, &elsewhere, &results_error), AUTOTUNE_OK);
     assert_ptr_equal(again, kernel);
     assert_ptr_not_equal(elsewhere, kernel);
     autotune_kernel_close(again);
     autotune_kernel_close(elsewhere);
 
     answer found = {0};
-    assert_int_equal(launch(kernel, call_into(&found), &error), AUTOTUNE_OK);
+    assert_int_equal(launch(kernel, call_into(&found), &results_error), AUTOTUNE_OK);
     assert_ptr_equal(driver_context(), own);
     driver.context_set(NULL);
 }
@@ -128,18 +119,19 @@ static void bad_calls_are_refused_in_words(void **state)
     (void)state;
     answer found;
     autotune_call call = call_into(&found);
-    assert_refused(autotune_launch(kernel, &call, NULL, NULL, &error), "got NULL");
+    assert_refused(autotune_launch(kernel, &call, NULL, NULL, &results_error), AUTOTUNE_BAD_INPUT,
+                   "got NULL");
     call.k = K + 1;
-    assert_refused(launch(kernel, call, &error), "at most its k");
+    assert_refused(launch(kernel, call, &results_error), AUTOTUNE_BAD_INPUT, "at most its k");
     call = call_into(&found);
     call.d = D + 1;
-    assert_refused(launch(kernel, call, &error), "d = 5");
+    assert_refused(launch(kernel, call, &results_error), AUTOTUNE_BAD_INPUT, "d = 5");
     call = call_into(&found);
     call.m = -1;
-    assert_refused(launch(kernel, call, &error), "m = -1");
+    assert_refused(launch(kernel, call, &results_error), AUTOTUNE_BAD_INPUT, "m = -1");
     call = call_into(&found);
     call.a = (const char *)queries + 1;
-    assert_refused(launch(kernel, call, &error), "misaligned");
+    assert_refused(launch(kernel, call, &results_error), AUTOTUNE_BAD_INPUT, "misaligned");
 }
 
 static void *open_and_launch(void *found)
@@ -177,8 +169,9 @@ static void host_arrays_may_have_gaps_and_are_checked(void **state)
     answer found = {0};
     autotune_array a = {queries, M, D, 0}, even_rows = {corpus, N / 2, D, 2 * sizeof *corpus};
     autotune_array out = {found.scores, M, K, 0}, indices = {found.indices, M, K, 0};
-    assert_int_equal(autotune_run_arrays(session, request, &a, &even_rows, &out, &indices, &error),
-                     AUTOTUNE_OK);
+    assert_int_equal(
+        autotune_run_arrays(session, request, &a, &even_rows, &out, &indices, &results_error),
+        AUTOTUNE_OK);
     assert_true(found.indices[2][1] == 11 && found.scores[2][1] == 1.75F);
     assert_null(driver_context());
 
@@ -192,9 +185,10 @@ static void host_arrays_may_have_gaps_and_are_checked(void **state)
                   {even_rows, {found.scores, M, 1, 0}, "make it 3 x 2"}};
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         assert_refused(autotune_run_arrays(session, request, &a, &faults[i].b, &faults[i].out,
-                                           &indices, &error),
-                       faults[i].words);
-    assert_refused(autotune_run_arrays(session, request, &a, &a, &out, NULL, &error), "'indices'");
+                                           &indices, &results_error),
+                       AUTOTUNE_BAD_INPUT, faults[i].words);
+    assert_refused(autotune_run_arrays(session, request, &a, &a, &out, NULL, &results_error),
+                   AUTOTUNE_BAD_INPUT, "'indices'");
 }
 
 static void an_op_of_ones_own_takes_the_host_arrays_that_it_declares(void **state)
@@ -203,11 +197,13 @@ static void an_op_of_ones_own_takes_the_host_arrays_that_it_declares(void **stat
     const autotune_setting settings[] = {
         {"templates", "tests/shim/templates"}, {"op-file", "examples/softmax.lua"}, {0}};
     autotune_session *own = NULL;
-    assert_int_equal(autotune_open(settings, NULL, &own, &error), AUTOTUNE_OK);
+    assert_int_equal(autotune_open(settings, NULL, &own, &results_error), AUTOTUNE_OK);
     float row[] = {3, 3, 3, 3}, shares[4] = {0};
     const autotune_array x = {row, 1, 4, 0}, out = {shares, 1, 4, 0};
-    assert_refused(autotune_run_arrays(own, NULL, &x, &x, &out, NULL, &error), "does not fit");
-    assert_int_equal(autotune_run_arrays(own, NULL, &x, NULL, &out, NULL, &error), AUTOTUNE_OK);
+    assert_refused(autotune_run_arrays(own, NULL, &x, &x, &out, NULL, &results_error),
+                   AUTOTUNE_BAD_INPUT, "does not fit");
+    assert_int_equal(autotune_run_arrays(own, NULL, &x, NULL, &out, NULL, &results_error),
+                     AUTOTUNE_OK);
     assert_true(shares[0] == 0.25F && shares[3] == 0.25F);
     autotune_close(own);
 }

@@ -1,12 +1,10 @@
 /* Requests that a caller can get wrong and the command never makes, on a machine with no GPU. */
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "autotune.h"
-#include "support/testing.h"
+#include "support/results.h"
 
-static autotune_error error;
 static float x[2][2] = {{1, 2}, {3, 4}}, sums[2][2];
 static const autotune_array given = {x, 2, 2, 0}, out = {sums, 2, 2, 0};
 
@@ -14,16 +12,9 @@ static autotune_session *open_session(const char *op_file)
 {
     autotune_session *session = NULL;
     const autotune_setting settings[] = {{"op-file", op_file}, {0}};
-    if (autotune_open(settings, NULL, &session, &error))
-        fail_msg("%s", error.message);
+    if (autotune_open(settings, NULL, &session, &results_error))
+        fail_msg("%s", results_error.message);
     return session;
-}
-
-static void assert_said(autotune_status status, autotune_status expected, const char *words)
-{
-    assert_int_equal(status, expected);
-    if (!strstr(error.message, words))
-        fail_msg("'%s' lacks '%s'", error.message, words);
 }
 
 static void a_precision_given_as_a_flag_is_not_taken_for_fp32(void **state)
@@ -32,9 +23,11 @@ static void a_precision_given_as_a_flag_is_not_taken_for_fp32(void **state)
     autotune_session *session = open_session(NULL);
     const autotune_setting request[] = {{"op", "add"}, {"fp16", "1"}, {0}};
     autotune_table *rows = NULL;
-    assert_said(autotune_run_arrays(session, request, &given, &given, &out, NULL, &error),
-                AUTOTUNE_BAD_INPUT, "dtype");
-    assert_said(autotune_query(session, request, &rows, &error), AUTOTUNE_BAD_INPUT, "dtype");
+    assert_refused(
+        autotune_run_arrays(session, request, &given, &given, &out, NULL, &results_error),
+        AUTOTUNE_BAD_INPUT, "dtype");
+    assert_refused(autotune_query(session, request, &rows, &results_error), AUTOTUNE_BAD_INPUT,
+                   "dtype");
     autotune_close(session);
 }
 
@@ -44,8 +37,9 @@ static void an_empty_addend_does_not_fit(void **state)
     autotune_session *session = open_session(NULL);
     const autotune_setting request[] = {{"op", "add"}, {0}};
     const autotune_array empty = {NULL, 0, 2, 0};
-    assert_said(autotune_run_arrays(session, request, &given, &empty, &out, NULL, &error),
-                AUTOTUNE_BAD_INPUT, "same shape");
+    assert_refused(
+        autotune_run_arrays(session, request, &given, &empty, &out, NULL, &results_error),
+        AUTOTUNE_BAD_INPUT, "same shape");
     autotune_close(session);
 }
 
@@ -53,10 +47,10 @@ static void an_op_of_ones_own_is_not_computed_as_another(void **state)
 {
     (void)state;
     autotune_session *session = open_session("examples/softmax.lua");
-    assert_said(autotune_run_arrays(session, NULL, &given, &given, &out, NULL, &error),
-                AUTOTUNE_FAILED, "as a kernel only");
-    assert_said(autotune_run_arrays(session, NULL, &given, NULL, &out, NULL, &error),
-                AUTOTUNE_FAILED, "as a kernel only");
+    assert_refused(autotune_run_arrays(session, NULL, &given, &given, &out, NULL, &results_error),
+                   AUTOTUNE_FAILED, "as a kernel only");
+    assert_refused(autotune_run_arrays(session, NULL, &given, NULL, &out, NULL, &results_error),
+                   AUTOTUNE_FAILED, "as a kernel only");
     autotune_close(session);
 }
 
@@ -70,11 +64,12 @@ static void a_run_takes_a_null_query_for_none_and_refuses_one_file_for_two(void 
                                   {"output", output},
                                   {"scores", scratch_path("./out.csv")},
                                   {0}};
-    assert_said(autotune_run(session, &input, 1, request, NULL, NULL, &error), AUTOTUNE_BAD_INPUT,
-                "written twice");
+    assert_refused(autotune_run(session, &input, 1, request, NULL, NULL, &results_error),
+                   AUTOTUNE_BAD_INPUT, "written twice");
     assert_int_equal(access(output, F_OK), -1);
     request[3].value = NULL;
-    assert_int_equal(autotune_run(session, &input, 1, request, NULL, NULL, &error), AUTOTUNE_OK);
+    assert_int_equal(autotune_run(session, &input, 1, request, NULL, NULL, &results_error),
+                     AUTOTUNE_OK);
     assert_int_equal(access(output, F_OK), 0);
     autotune_close(session);
 }
