@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy
 
-from . import _dlpack
+from . import _dlpack, _jax
 from ._library import InputError
 from ._places import CuPy, Place, Torch
 from ._types import common_type
@@ -49,6 +49,8 @@ def place_of(array: Any) -> Place:
         return _place(Torch, torch, array.device)
     if cupy and isinstance(array, cupy.ndarray):
         return _place(CuPy, cupy, array.device.id)
+    if _jax.is_tracer(array):
+        return _place(_jax.Traced, sys.modules["jax"])
     _refuse_masked_or_sparse(array)
     if isinstance(array, numpy.ndarray) or not hasattr(array, "__dlpack_device__"):
         return _place(Place)
@@ -66,9 +68,13 @@ def adopt(place: Place, array: Any) -> Any:
     return adopted
 
 
-def gather(*given: Any) -> tuple[Place, list[Any], str]:
+def gather(*given: Any, traceable: bool = False) -> tuple[Place, list[Any], str]:
     """Checks that arrays are in one place. Returns it, them, and the type to work in."""
-    place = place_of(given[0])
+    place = place_of(next(filter(_jax.is_tracer, given), given[0]))
+    if isinstance(place, _jax.Traced) and not traceable:
+        raise InputError(
+            "JAX can trace only matmul, cdist, topk and knn; call this outside jax.jit"
+        )
     arrays = [adopt(place, array) for array in given]
     return place, arrays, common_type(*map(place.type_of, arrays))
 

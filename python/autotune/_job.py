@@ -13,6 +13,7 @@ from . import _library, _session
 from ._arrays import check_out, fill_out
 from ._driver import Driver, first_gpu
 from ._extras import NO_ARGUMENTS, Arguments
+from ._jax import Traced
 from ._kernel import Kernel
 from ._library import Batch, HostArray, InputError, OutOfMemory, Strides
 from ._places import Place
@@ -53,6 +54,8 @@ class Job:
         shape = (self.shape[0], self._columns()) if self.result_shape is None else self.result_shape
         if out is not None:
             check_out(place, out, shape, types)
+        if isinstance(place, Traced):
+            return self._stage(place, shape, types)
         if out is not None and all(map(self._can_write_into, out)):
             results = list(out)
         else:
@@ -88,9 +91,31 @@ class Job:
         """An array that is given twice is sent once."""
         distinct = {id(x): x for x in self._arrays()}
         copies = {key: gpu.upload(self.place, x) for key, x in distinct.items()}
-        arrays = {name: copies[id(x)] for name, x in self.extras.arrays.items()}
-        a, b = copies[id(self.a)], copies.get(id(self.b))
-        return replace(self, place=gpu, a=a, b=b, extras=replace(self.extras, arrays=arrays))
+        return self._moved(gpu, [copies[id(x)] for x in self._arrays()])
+
+    def _moved(self, place: Place, arrays: Sequence[Any]) -> Job:
+        """The same job on other arrays, which are in the order of `_arrays`."""
+        count = len(self._inputs())
+        a, b, *_ = *arrays[:count], None
+        extras = replace(
+            self.extras, arrays=dict(zip(self.extras.arrays, arrays[count:], strict=True))
+        )
+        return replace(self, place=place, a=a, b=b, extras=extras)
+
+    def _stage(self, place: Traced, shape: tuple[int, ...], types: list[str]) -> tuple[Any, ...]:
+        if self._sums_nothing():
+            return (place.module.zeros(shape, types[0]),)
+        size, kernel = c_size_t(), None if place.device is None else self.find_kernel()
+        if kernel:
+            _library.workspace(kernel.handle, kernel.pack(self._arguments(kernel, types)), size)
+        bare = self._moved(place, [() for _ in self._arrays()])  # a step must keep no tracer
+
+        def step(where: Place, inputs: list[Any], results: list[Any]) -> None:
+            job = bare._moved(where, inputs)
+            job.kernel = kernel if where.device == place.device else None
+            job._compute(results)
+
+        return place.stage(step, self._arrays(), shape, types, size.value)
 
     def _corpus(self) -> dict[str, int]:
         _, n, d = self.shape
@@ -118,10 +143,16 @@ class Job:
         start, end = self._span(array)
         return all(end <= low or high <= start for low, high in map(self._span, self._arrays()))
 
+    def _sums_nothing(self) -> bool:
+        """Whether it is a product over no terms, which gives zeros. No other op allows that."""
+        if self.shape[2:] != (0,):
+            return False
+        if self.settings["op"] != "gemm" or "epilogue" in self.settings:
+            raise InputError("the vectors are empty; give each one element or more")
+        return True
+
     def _compute(self, results: list[Any]) -> None:
-        if self.shape[2:] == (0,):
-            if self.settings["op"] != "gemm" or "epilogue" in self.settings:
-                raise InputError("the vectors are empty; give each one element or more")
+        if self._sums_nothing():
             self.place.clear(results[0])
         elif self.k != 0:
             if self.place.device is not None and not self.kernel:
@@ -179,7 +210,7 @@ class Job:
             _library.run_batch, self.problem(), a, b, values, indices, arguments, batch
         )
 
-    def _launch(self, kernel: Kernel, results: list[Any]) -> None:
+    def _arguments(self, kernel: Kernel, results: list[Any]) -> dict[str, float]:
         """An op takes as many of the job's arrays and sizes as it has parameters for, and its
         scalars keep their defaults."""
         arguments = self.extras.values(self.place)
@@ -188,6 +219,10 @@ class Job:
             arguments.update(zip(names, map(self.place.address, arrays), strict=False))
         if self.prepared is not None:
             arguments["prepared"] = self.place.address(self.prepared)
+        return arguments
+
+    def _launch(self, kernel: Kernel, results: list[Any]) -> None:
+        arguments = self._arguments(kernel, results)
         batch = self._batch(kernel.inputs, kernel.outputs, results)
 
         def launch(handle: Any, call: bytes, workspace: int, stream: int) -> None:

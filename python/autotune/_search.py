@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ._arrays import check_out, fill_out, gather, place_of, require_rows
 from ._extras import checked_mask
+from ._jax import Traced
 from ._ops import (
     MOST_K,
     SEARCH_OPS,
@@ -84,7 +85,8 @@ def search(
     out: Sequence[Any] | None = None,
 ) -> Neighbours:
     """A search in `dtype`, which makes no whole copy of a large corpus of another type."""
-    n, step = len(corpus), slice_rows(place, dtype, corpus)
+    n = len(corpus)
+    step = None if isinstance(place, Traced) else slice_rows(place, dtype, corpus)
     result_type = score_type(settings["op"], dtype)
     if step is None:
         job = job_on_rows(place, dtype, queries, corpus, settings, k).restrict(mask)
@@ -130,7 +132,7 @@ def knn(
     `exclude_self` drops row i from query i's list, which still has k places. Its copies stay.
     """
     settings = search_settings(metric, math)
-    place, (a, b), _ = gather(queries, corpus)
+    place, (a, b), _ = gather(queries, corpus, traceable=True)
     dtype = search_type(settings["op"], place.type_of(a), place.type_of(b))
     require_rows(b)
     mask = checked_mask(place, allow, b.shape[-2])

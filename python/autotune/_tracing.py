@@ -1,4 +1,4 @@
-"""Sends a call through its PyTorch custom op when PyTorch has to see it.
+"""Sends a call through its PyTorch custom op when PyTorch has to see it, or through `jax.jit`.
 
 Other calls go straight to the library, and are spared the time of PyTorch's dispatcher.
 """
@@ -9,6 +9,8 @@ import functools
 import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
+
+from ._jax import compiled
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -34,11 +36,13 @@ def traceable(function: Callable[Parameters, Result]) -> Callable[Parameters, Re
 
     @functools.wraps(function)
     def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-        if not is_traced(*arguments, *keywords.values()):
-            return function(*arguments, **keywords)
-        from . import torch
+        if is_traced(*arguments, *keywords.values()):
+            from . import torch
 
-        result: Result = getattr(torch, name)(*arguments, **keywords)
+            chosen = getattr(torch, name)
+        else:
+            chosen = compiled(function, arguments, keywords)
+        result: Result = chosen(*arguments, **keywords)
         return result
 
     return call

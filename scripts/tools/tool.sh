@@ -53,10 +53,12 @@ make_environment() {
 # PyPI's PyTorch brings gigabytes of CUDA with it, and conda-forge has one for the CPU.
 run_python_with_torch() {
     local prefix
-    has_packages python3 torch mypy && exec python3 "${arguments[@]}"
+    has_packages python3 torch jax mypy && exec python3 "${arguments[@]}"
     conda_client >/dev/null || die "PyTorch is missing: install it, or micromamba for make to fetch it"
     prefix=$(conda_environment python=3.12 'pytorch=2.13.*=cpu_generic*' mypy=1.20 numpy scipy \
         scikit-learn pip)
+    has_packages "$prefix/bin/python" jax ||
+        with_cache_locked pip_install "$prefix/bin/python" 'jax==0.11.*' >&2
     mkdir -p "${DEPS:-.deps}" && ln -sfn "$prefix" "${DEPS:-.deps}/torch"
     run_python "$prefix/bin/python"
 }

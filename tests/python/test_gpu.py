@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import autotune
 from python.answers import A, Answers, B, OutAnswers, normal
 from python.custom_ops import CustomOps
+from python.jitted import Jitted
 from python.radius_answers import RadiusAnswers
 from shim import has_gpu
 
@@ -18,8 +19,10 @@ def on_a_gpu(name):
     return importlib.import_module(name) if has_gpu() and importlib.util.find_spec(name) else None
 
 
-os.environ.update(JAX_ENABLE_X64="1", XLA_PYTHON_CLIENT_PREALLOCATE="false")
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 cupy, jax, torch = map(on_a_gpu, ("cupy", "jax", "torch"))
+if jax:
+    jax.config.update("jax_enable_x64", True)
 
 
 @unittest.skipUnless(has_gpu(), "needs a GPU")
@@ -95,7 +98,7 @@ class TorchOps(CustomOps, unittest.TestCase):
 
 
 @unittest.skipUnless(jax, "needs a GPU and JAX")
-class WithJax(Answers, RadiusAnswers, unittest.TestCase):
+class WithJax(Answers, RadiusAnswers, Jitted, unittest.TestCase):
     put = staticmethod(lambda array: jax.numpy.asarray(array))
     get = staticmethod(np.asarray)
 
