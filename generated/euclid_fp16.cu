@@ -6,10 +6,10 @@
 // Device         NVIDIA H100 80GB HBM3, sm_90
 // Chosen as      the winner for this device and problem
 // Family         wgmma
-// Configuration  tile_m=192,tile_n=64,tile_d=128,threads=512,stages=9,cluster=1,order=2,resident=b,schedule=staggered,waves=1,buffers=2,evict=first
+// Configuration  tile_m=192,tile_n=64,tile_d=128,threads=512,stages=8,cluster=1,order=8,resident=b,schedule=staggered,waves=1,buffers=2,evict=first
 // Method         fp16 tensor cores
-// Time           110.85 us, against 297.66 us for pad + cuBLAS + pass
-// Measured with  normal data, driver 580.178.04, NVRTC 13.0, 2026-12-26T12:14:34Z
+// Time           112.90 us, against 296.67 us for pad + cuBLAS + pass
+// Measured with  normal data, driver 580.178.04, NVRTC 13.0, 2026-12-31T18:37:53Z
 // Licence        MIT
 //
 // Made by        autotune export --op euclid --fp16 --shape 2000x50000x300 --device 'NVIDIA H100 80GB HBM3'
@@ -301,7 +301,7 @@ constexpr int TILE_M = 192;
 constexpr int TILE_N = 64;
 constexpr int TILE_D = 128; // the terms in a k-tile
 constexpr int THREADS = 512;
-constexpr int STAGES = 9;
+constexpr int STAGES = 8;
 constexpr bool X_MN_MAJOR = false, Y_MN_MAJOR = false; // stored with its rows as columns; otherwise K-major
 constexpr bool SWAPPED = true; // a tile is a piece of the result's transpose
 constexpr bool SPLIT_K = false; // several blocks share a tile's sum, and a second kernel adds their parts in order
@@ -334,7 +334,7 @@ __device__ __forceinline__ KRange k_range(int d, int split, int splits)
 // that run together then share their operands in L2.
 __device__ __forceinline__ Coord rasterise(unsigned index, Extent grid)
 {
-    constexpr unsigned GROUP_ROWS = 2;
+    constexpr unsigned GROUP_ROWS = 8;
     unsigned first = index / grid.columns / GROUP_ROWS * GROUP_ROWS, within = index - first * grid.columns;
     unsigned height = min(grid.rows - first, GROUP_ROWS);
     return {first + within % height, within / height};
@@ -498,7 +498,7 @@ struct SharedStorage {
         unsigned long long full, empty;
     } barriers[STAGES];
 };
-static_assert(sizeof(SharedStorage) == 205968, "the plan must give a block this much shared memory");
+static_assert(sizeof(SharedStorage) == 188544, "the plan must give a block this much shared memory");
 static_assert(STAGE_BYTES % 1024 == 0 && TILE_N * sizeof(Addend) % 1024 == 0, "the swizzle goes by address, and repeats every 1024 bytes");
 
 extern __shared__ __align__(1024) unsigned char shared_memory[];
@@ -809,7 +809,6 @@ __device__ __forceinline__ void produce(Pipeline pipeline, const TileScheduler &
         }
     }
 }
-
 // Four 8 x 8 matrices from accumulator layout to shared memory. Each lane addresses one row.
 __device__ __forceinline__ void store_matrices(unsigned row, const unsigned (&pairs)[4])
 {
@@ -1202,6 +1201,36 @@ template <int N> __device__ __forceinline__ Vector<Input, N> centred_vector(Vect
     return vector;
 }
 
+// Butterfly reductions, for a whole warp. Every lane of an aligned set of LANES gets the same bits.
+template <int LANES, class T, class Combine> __device__ __forceinline__ T combine_over_lanes(T x, Combine combine)
+{
+#pragma unroll
+    for (int distance = LANES / 2; distance; distance /= 2)
+        x = combine(x, __shfl_xor_sync(~0u, x, distance));
+    return x;
+}
+
+template <int LANES, class T> __device__ __forceinline__ T sum_over_lanes(T x)
+{
+    return combine_over_lanes<LANES>(x, [](T y, T z) { return y + z; });
+}
+
+template <int LANES, class T> __device__ __forceinline__ T least_over_lanes(T x)
+{
+    return combine_over_lanes<LANES>(x, [](T y, T z) { return min(y, z); });
+}
+
+template <int LANES, class T> __device__ __forceinline__ T greatest_over_lanes(T x)
+{
+    return combine_over_lanes<LANES>(x, [](T y, T z) { return max(y, z); });
+}
+
+// One instruction reduces a whole warp's 32-bit integers.
+template <> __device__ __forceinline__ unsigned sum_over_lanes<32>(unsigned x) { return __reduce_add_sync(~0u, x); }
+template <> __device__ __forceinline__ int sum_over_lanes<32>(int x) { return __reduce_add_sync(~0u, x); }
+template <> __device__ __forceinline__ unsigned least_over_lanes<32>(unsigned x) { return __reduce_min_sync(~0u, x); }
+template <> __device__ __forceinline__ unsigned greatest_over_lanes<32>(unsigned x) { return __reduce_max_sync(~0u, x); }
+
 // A small, fixed sample of a matrix's rows, from which to guess where the data lies. A poor guess may
 // only cost time, never accuracy.
 constexpr int SAMPLES = 27;
@@ -1228,8 +1257,7 @@ template <int COUNT, class T, class NumberOf> __device__ __forceinline__ T remed
 template <int THREADS, class T, class Combine> __device__ __forceinline__ T reduce_block(T value, Combine combine)
 {
     __shared__ T warps[THREADS / 32];
-    for (int distance = 16; distance; distance /= 2)
-        value = combine(value, __shfl_xor_sync(~0u, value, distance));
+    value = combine_over_lanes<32>(value, combine);
     if (threadIdx.x % 32 == 0)
         warps[threadIdx.x / 32] = value;
     __syncthreads();
@@ -1305,8 +1333,7 @@ __device__ __forceinline__ bool spoils_a_row(Sample sample, const Centre *centre
         for (int p = threadIdx.x % 32 * LOAD_WIDTH; p < D; p += 32 * LOAD_WIDTH)
             for (Input element : centred_vector(load_vector<LOAD_WIDTH>(sample.row(i) + p), centre, p, lost).at)
                 norm = add_square(norm, widen(element));
-        for (int distance = 16; distance; distance /= 2)
-            norm += __shfl_xor_sync(~0u, norm, distance), lost += __shfl_xor_sync(~0u, lost, distance);
+        norm = sum_over_lanes<32>(norm), lost = sum_over_lanes<32>(lost);
         spoils |= norm < INFINITE && centred_norm(norm, lost) != norm;
     }
     return __syncthreads_or(spoils);
@@ -1380,11 +1407,9 @@ template <bool CHANGES, class Change> __device__ __forceinline__ void pack_row(c
             sum = add_square(sum, widen(element));
         norm += sum;
     });
-    for (int distance = PACK_LANES / 2; distance; distance /= 2)
-        norm += __shfl_xor_sync(~0u, norm, distance);
+    norm = sum_over_lanes<PACK_LANES>(norm);
     if constexpr (CHANGES) {
-        for (int distance = PACK_LANES / 2; distance; distance /= 2)
-            lost += __shfl_xor_sync(~0u, lost, distance);
+        lost = sum_over_lanes<PACK_LANES>(lost);
         norm = centred_norm((Real)norm, lost);
     }
     if (threadIdx.x % PACK_LANES == 0)
@@ -1453,9 +1478,7 @@ template <class Term> __device__ __forceinline__ double warp_sum(int d, Term ter
 #pragma unroll 4
     for (int p = threadIdx.x % 32; p < d; p += 32)
         sum += term(p);
-    for (int distance = 16; distance; distance /= 2)
-        sum += __shfl_xor_sync(~0u, sum, distance);
-    return sum;
+    return sum_over_lanes<32>(sum);
 }
 
 // A power of two that the terms can be divided by, so that their squares fit in fp64.
@@ -1520,9 +1543,7 @@ template <class Recompute> struct Batch {
             rows |= (unsigned)recompute.is_due(at, widen(job.result(at))) << i;
         }
         rows &= column == corner.column + lane ? ~0u >> (31 - last) : 0;
-        int count = __popc(rows);
-        for (int distance = 16; distance; distance /= 2)
-            count += __shfl_xor_sync(~0u, count, distance);
+        int count = sum_over_lanes<32>(__popc(rows));
         due[patch][lane] = rows;
         if (lane == 0)
             corners[patch] = corner, crowded[patch] = count > MOST_PAIRS;
@@ -1684,9 +1705,7 @@ struct Recompute {
                 sum = add_term(sum, widen(x[i / LOAD_WIDTH].at[i % LOAD_WIDTH]), widen(y[i / LOAD_WIDTH].at[i % LOAD_WIDTH]));
             total += sum;
         }
-        for (int distance = PAIR_LANES / 2; distance; distance /= 2)
-            total += __shfl_xor_sync(~0u, total, distance);
-        return (Real)total;
+        return (Real)sum_over_lanes<PAIR_LANES>(total);
     }
 
     // The squared distance itself may be out of range, so the root is taken of a scaled one.
@@ -2269,7 +2288,7 @@ cudaError_t run(int64_t a, int64_t b, int64_t out, int64_t m, int64_t n, int64_t
     const int64_t strips = max(1, min(spans, 1 * clusters / tile_rows));
     const int64_t jobs = tile_rows * strips;
     launch(queue, kernels::product, {/*grid_x=*/ceil_div(jobs, ceil_div(jobs, clusters)) * 1,
-           /*grid_y=*/1, /*threads=*/512, /*shared_bytes=*/205968, /*cluster=*/1, /*overlap=*/1},
+           /*grid_y=*/1, /*threads=*/512, /*shared_bytes=*/188544, /*cluster=*/1, /*overlap=*/1},
            /*x_map=*/y_map, y_map, /*strips=*/narrow(queue, strips), out_map,
            /*out_is_mapped=*/narrow(queue, out_is_mapped), addends, /*x=*/b, /*y=*/y_packed,
            /*x_pitch=*/d, /*y_pitch=*/int64_t(320), /*d=*/narrow(queue, d), /*splits=*/1, out,

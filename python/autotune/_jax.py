@@ -102,7 +102,7 @@ class Traced(Place):
             declare((*shape, 2), "int32") if is_pair else declare(shape, self._offered(dtype))
             for dtype, is_pair in zip(types, paired, strict=True)
         ]
-        declared.append(declare((max(workspace_bytes, 1),), "uint8"))
+        declared.append(declare((workspace_bytes,), "uint8"))
         callbacks = importlib.import_module("jax.experimental.buffer_callback")
         found = callbacks.buffer_callback(callback, declared, vmap_method="sequential")(*inputs)
         return tuple(x[..., 0] if is_pair else x for x, is_pair in zip(found, paired, strict=False))

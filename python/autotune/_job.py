@@ -115,7 +115,7 @@ class Job:
             job.kernel = kernel if where.device == place.device else None
             job._compute(results)
 
-        return place.stage(step, self._arrays(), shape, types, size.value)
+        return place.stage(step, self._arrays(), shape, types, max(size.value, 1))
 
     def _corpus(self) -> dict[str, int]:
         _, n, d = self.shape

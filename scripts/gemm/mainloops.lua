@@ -6,7 +6,7 @@ local words = require("host.words")
 
 local MANY_SMS = 132
 
-local mainloops = { SPLITS = { 1, 2, 4, 8, 16, 32, 64 }, MANY_SMS = MANY_SMS }
+local mainloops = { SPLITS = { 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24, 32, 48, 64 }, MANY_SMS = MANY_SMS }
 
 ---@type Constraint
 mainloops.FITS_SHARED = {
@@ -47,8 +47,8 @@ end
 ---@return integer
 function mainloops.most_splits(config, problem, blocks)
   local most, limit = 1, math.min(problem.d // 256, math.min(blocks, 8 * MANY_SMS) // tile_count(config, problem))
-  while 2 * most <= limit and most < mainloops.SPLITS[#mainloops.SPLITS] do
-    most = 2 * most
+  for _, splits in ipairs(mainloops.SPLITS) do
+    if splits <= limit then most = splits end
   end
   return most
 end

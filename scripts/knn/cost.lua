@@ -160,12 +160,12 @@ function cost.direct(c, problem, machine)
   local width, passes = operands.vector_width(d, problem.input), ceil(m / c.tile_m)
   local pieces = ceil(d / (8 * width))
   local slowness = size == 8 and max(2, machine.target.rates.fp32 / machine.target.rates.fp64 / 2) or 1
-  local pair_cycles = (pieces * (3 * width * slowness + 3) + 20) / 8
+  local pair_cycles = (pieces * (3 * width * slowness + 3) + 20) / 8 * (0.9 + 0.8 / c.team_rows)
   local issue = passes * c.tile_m * n * pair_cycles / (machine.sms * machine.clock)
   local bytes = 1.0 * n * d * size
   local memory = (bytes * (2 * bytes < machine.l2_bytes and 1 + passes / 3 or passes) + m * n * problem.real.size)
     / machine.memory
-  return overlap(issue, 1.6 * memory, 3 + pieces * 1.2 * c.tile_m ^ 0.5)
+  return overlap(issue, 1.6 * memory, 3 + ceil(pieces / c.unroll) * 1.2 * c.tile_m ^ 0.5)
     + select_cost.filtered(problem.m, n, problem.k, problem.real.size, 256, machine)
 end
 

@@ -13,9 +13,21 @@ local MOST_FILTERED = 1024
 local function search(routine, v)
   unfused.search(routine, v, function()
     routine:launch({ kernel = "score_pairs", threads = v.threads,
-      grid = "ceil_div(ceil_div(count, $tile_m) * ceil_div(n, 32), $threads / 32)",
+      grid = "ceil_div(ceil_div(count, $tile_m) * ceil_div(n, 4 * $team_rows), $threads / 32)",
       arguments = { "pointer chunk_a", "int count", "pointer b", "int n", "long scores_pitch", "pointer all_scores" } })
   end)
+end
+
+---The later ones spread a small corpus of long rows over more threads.
+---@param problem Problem
+---@return table[]
+local function defaults(problem)
+  local queries = problem.m == 1 and 1 or problem.m == 2 and 2 or problem.m <= 4 and 4 or 8
+  local list = { { tile_m = math.min(queries, problem.real.size == 8 and 2 or 4), threads = 256, unroll = 1 } }
+  for _, rows in ipairs(problem.d * problem.input.size >= 512 and { 4, 2, 1 } or {}) do
+    list[#list + 1] = { tile_m = queries, threads = 128, unroll = 8 // rows, team_rows = rows }
+  end
+  return list
 end
 
 ---@param metric Metric
@@ -26,7 +38,8 @@ return function(metric)
     parameters = {
       { name = "tile_m", values = { 1, 2, 4, 8 } },
       { name = "threads", values = { 128, 256 } },
-      { name = "unroll", values = { 1, 2 } },
+      { name = "unroll", values = { 1, 2, 4, 8 } },
+      { name = "team_rows", values = { 8, 4, 2, 1 } },
     },
     derive = function(v)
       scoring.derive(v, metric, 1)
@@ -34,11 +47,10 @@ return function(metric)
     end,
     constraints = {
       { name = "a thread's sums fit in its registers",
-        holds = function(v) return v.tile_m <= 2 * v.tile_queries end },
+        holds = function(v) return v.tile_m * v.team_rows <= 16 * v.tile_queries end },
+      { name = "a thread has at most 16 loads of rows in flight", holds = function(v) return v.unroll * v.team_rows <= 16 end },
     },
-    defaults = function(problem)
-      return { { tile_m = problem.m == 1 and 1 or problem.real.size == 8 and 2 or 4, threads = 256, unroll = 1 } }
-    end,
+    defaults = defaults,
     cost = cost.direct,
     template = "knn/direct.cuh",
     plan = calls.plan({ regions = function() return {} end, prepare = function() end, search = search }),

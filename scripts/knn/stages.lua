@@ -6,7 +6,7 @@ local screening = require("knn.screening")
 local words = require("host.words")
 
 local PACK_THREADS, RECORDS_BYTES = screening.PACK_THREADS, screening.RECORDS_BYTES
-local KEYS_BYTES = 64 << 20
+local KEYS_BYTES = 64 << 20 -- beside a dense screen's records; other screens' keys take the records' place
 local FACTS_BYTES, OVERFLOW_BYTES, OVERFLOW_HEAD_BYTES = 32, 16, 32
 local SCRATCH_ROW_BYTES = 16 -- what finding copies takes, which is more than a key
 local FRAME_THREADS, SORT_THREADS, PROBES = 512, 1024, 32
@@ -180,7 +180,6 @@ end
 local function reserve(routine, list, prepared)
   local last = list[#list].values
   local most_packed = last.queries_room // (packed_bytes(last, last.query_pitch) + FACTS_BYTES + OVERFLOW_BYTES)
-  local keys_bytes = has_large_slices(list, true) and RECORDS_BYTES or KEYS_BYTES
   -- Queries that are read in place are packed only if they overflow, so a chunk can have many more.
   routine:size("most_queries", ("min(m, %d)"):format(last.queries_in_place and 1 << 20 or most_packed))
   routine:size("most_packed", ("min(m, %d)"):format(last.queries_in_place and most_packed // 2 or most_packed))
@@ -190,8 +189,9 @@ local function reserve(routine, list, prepared)
   end)
   routine:size("records_bytes", ("min(most_queries * %s, %d)")
     :format(list[2] and "max(record_bytes, coarse_record_bytes)" or "record_bytes", RECORDS_BYTES))
-  routine:size("keys_bytes", ("max(most_rows * %d, min(min(most_queries, %d) * most_rows * %d, %d))")
-    :format(SCRATCH_ROW_BYTES, KEYS_BYTES // 128, last.asked.real.size, keys_bytes))
+  -- Half a byte for each key is room to say where its run is (templates/knn/batch.cuh).
+  routine:size("keys_bytes", ("max(most_rows * %d, min(min(most_queries, %d) * most_rows / 2 * %d, %d))")
+    :format(SCRATCH_ROW_BYTES, KEYS_BYTES // 128, 2 * last.asked.real.size + 1, last.dense and KEYS_BYTES or RECORDS_BYTES))
   -- The fallback has no use for records, unless they are the estimates themselves.
   routine:size("scratch_bytes", last.dense and "keys_bytes" or "max(keys_bytes, records_bytes)")
   routine:reserve("scratch", "scratch_bytes")

@@ -1,5 +1,6 @@
 // What goes round cuBLAS's int8 product in a baseline.
 @include "common/elements.cuh"
+@include "common/lanes.cuh"
 @local bits, Result = metric == "hamming", selector and "float" or "int"
 constexpr int LENGTH = ${asked.d}, WIDTH = ${width}; // a row's bytes, and the most that every row is aligned to
 constexpr int PITCH = ${pitch}, SHIFT = ${shift};    // of the copies, and what is subtracted from their elements
@@ -33,10 +34,7 @@ extern "C" __global__ void pack(const Input *matrix, unsigned rows, long long pa
                 store_vector(copy + row * PITCH + first * SPREAD + start, elements);
         }
     }
-    for (int distance = LANES / 2; distance; distance /= 2) {
-        sums.plain += __shfl_xor_sync(~0u, sums.plain, distance);
-        sums.squares += __shfl_xor_sync(~0u, sums.squares, distance);
-    }
+    sums.plain = sum_over_lanes<LANES>(sums.plain), sums.squares = sum_over_lanes<LANES>(sums.squares);
     if (threadIdx.x % LANES == 0 && row < packed_rows)
         all_sums[row] = sums;
 }

@@ -1,3 +1,4 @@
+@include "common/lanes.cuh"
 @include "common/types.cuh"
 @include(selector.template)
 @if asked.is_filtered then include "knn/mask_scores.cuh" end
@@ -36,14 +37,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) choose_scale(const Input *b,
 }
 
 @end
-__device__ __forceinline__ Real sum_over_row(Real x)
-{
-#pragma unroll
-    for (int distance = ROW_LANES / 2; distance; distance /= 2)
-        x += __shfl_xor_sync(~0u, x, distance);
-    return x;
-}
-
 // What follows a row in its copy. In 16 bits a squared norm takes two columns: its rounding, and the rest.
 __device__ __forceinline__ Real extra_column(int column, Real squares, bool is_query)
 {
@@ -70,7 +63,7 @@ copy_rows(const Input *__restrict__ matrix, unsigned count, Input *__restrict__ 
     for (int first = lane * LOAD_WIDTH; first < D; first += ROW_LANES * LOAD_WIDTH)
         for (Input x : load_vector<LOAD_WIDTH>(row + first).at)
             squares += widen(x) * widen(x);
-    squares = sum_over_row(squares);
+    squares = sum_over_lanes<ROW_LANES>(squares);
     factor = squares == 0 ? 0 : 1 / sqrt(squares);
 @end
     Real weight = is_query ? ${({ euclid = -2, cosine = -1, dot = 1 })[metric]} : 1;
@@ -86,7 +79,7 @@ copy_rows(const Input *__restrict__ matrix, unsigned count, Input *__restrict__ 
         if (number < copy_count)
             store_vector(copy + first, piece);
     }
-    squares = sum_over_row(squares);
+    squares = sum_over_lanes<ROW_LANES>(squares);
     for (int column = D + lane; column < COPY_PITCH && number < copy_count; column += ROW_LANES)
         copy[column] = narrow(extra_column(column - D, squares, is_query));
 }

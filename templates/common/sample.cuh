@@ -1,3 +1,4 @@
+@include "common/lanes.cuh"
 // A small, fixed sample of a matrix's rows, from which to guess where the data lies. A poor guess may
 // only cost time, never accuracy.
 constexpr int SAMPLES = 27;
@@ -24,8 +25,7 @@ template <int COUNT, class T, class NumberOf> __device__ __forceinline__ T remed
 template <int THREADS, class T, class Combine> __device__ __forceinline__ T reduce_block(T value, Combine combine)
 {
     __shared__ T warps[THREADS / 32];
-    for (int distance = 16; distance; distance /= 2)
-        value = combine(value, __shfl_xor_sync(~0u, value, distance));
+    value = combine_over_lanes<32>(value, combine);
     if (threadIdx.x % 32 == 0)
         warps[threadIdx.x / 32] = value;
     __syncthreads();

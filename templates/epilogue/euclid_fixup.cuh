@@ -55,9 +55,7 @@ struct Recompute {
                 sum = add_term(sum, widen(x[i / LOAD_WIDTH].at[i % LOAD_WIDTH]), widen(y[i / LOAD_WIDTH].at[i % LOAD_WIDTH]));
             total += sum;
         }
-        for (int distance = PAIR_LANES / 2; distance; distance /= 2)
-            total += __shfl_xor_sync(~0u, total, distance);
-        return (Real)total;
+        return (Real)sum_over_lanes<PAIR_LANES>(total);
     }
 
     // The squared distance itself may be out of range, so the root is taken of a scaled one.

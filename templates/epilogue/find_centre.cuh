@@ -65,8 +65,7 @@ __device__ __forceinline__ bool spoils_a_row(Sample sample, const Centre *centre
         for (int p = threadIdx.x % 32 * LOAD_WIDTH; p < D; p += 32 * LOAD_WIDTH)
             for (Input element : centred_vector(load_vector<LOAD_WIDTH>(sample.row(i) + p), centre, p, lost).at)
                 norm = add_square(norm, widen(element));
-        for (int distance = 16; distance; distance /= 2)
-            norm += __shfl_xor_sync(~0u, norm, distance), lost += __shfl_xor_sync(~0u, lost, distance);
+        norm = sum_over_lanes<32>(norm), lost = sum_over_lanes<32>(lost);
         spoils |= norm < INFINITE && centred_norm(norm, lost) != norm;
     }
 @end

@@ -32,9 +32,7 @@ template <class Recompute> struct Batch {
             rows |= (unsigned)recompute.is_due(at, widen(job.result(at))) << i;
         }
         rows &= column == corner.column + lane ? ~0u >> (31 - last) : 0;
-        int count = __popc(rows);
-        for (int distance = 16; distance; distance /= 2)
-            count += __shfl_xor_sync(~0u, count, distance);
+        int count = sum_over_lanes<32>(__popc(rows));
         due[patch][lane] = rows;
         if (lane == 0)
             corners[patch] = corner, crowded[patch] = count > MOST_PAIRS;

@@ -1,3 +1,4 @@
+@include "common/lanes.cuh"
 // The sums with which the fix-up pass recomputes a result: by a warp in fp64, or by a block for a whole patch.
 constexpr int FIXUP_THREADS = 256, FIXUP_WARPS = FIXUP_THREADS / 32, FIXUP_ROWS = PATCH / FIXUP_WARPS;
 constexpr int FIXUP_BLOCKS = 4; // that the plan launches for each SM
@@ -29,9 +30,7 @@ template <class Term> __device__ __forceinline__ double warp_sum(int d, Term ter
 #pragma unroll 4
     for (int p = threadIdx.x % 32; p < d; p += 32)
         sum += term(p);
-    for (int distance = 16; distance; distance /= 2)
-        sum += __shfl_xor_sync(~0u, sum, distance);
-    return sum;
+    return sum_over_lanes<32>(sum);
 }
 
 // A power of two that the terms can be divided by, so that their squares fit in fp64.

@@ -1,3 +1,4 @@
+@include "common/lanes.cuh"
 @include "ptx/launch.cuh"
 // One pass over the operands, ${pack.lanes} lanes to a row, ahead of the product.
 @if emulated then
@@ -78,12 +79,10 @@ template <bool CHANGES, class Change> __device__ __forceinline__ void pack_row(c
 @end
     });
 @if pack.norms then
-    for (int distance = PACK_LANES / 2; distance; distance /= 2)
-        norm += __shfl_xor_sync(~0u, norm, distance);
+    norm = sum_over_lanes<PACK_LANES>(norm);
 @  if pack.centres then
     if constexpr (CHANGES) {
-        for (int distance = PACK_LANES / 2; distance; distance /= 2)
-            lost += __shfl_xor_sync(~0u, lost, distance);
+        lost = sum_over_lanes<PACK_LANES>(lost);
         norm = centred_norm((Real)norm, lost);
     }
 @  end
@@ -95,7 +94,7 @@ template <bool CHANGES, class Change> __device__ __forceinline__ void pack_row(c
 @  end
 @end
 @if emulated then
-    float scale = range.of_lanes(PACK_LANES).scale(D);
+    float scale = range.of_lanes<PACK_LANES>().scale(D);
     if (threadIdx.x % PACK_LANES == 0 && row < job.rows) {
         job.scales[row] = scale;
 @  if pack.norms then

@@ -79,7 +79,7 @@ struct Repacking {
         } else {
 #pragma unroll
             for (int i = 0; i < WARP_LINES; i++) {
-                Range all{__reduce_max_sync(~0u, own[i].largest), __reduce_max_sync(~0u, own[i].negated_least)};
+                Range all = own[i].template of_lanes<32>();
                 if (threadIdx.x % 32 == 0 && line(i) < lines)
                     widen_range(ranges[line(i)], all);
             }

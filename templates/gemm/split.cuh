@@ -1,3 +1,4 @@
+@include "common/lanes.cuh"
 @include "ptx/half.cuh"
 // fp32 on fp16 tensor cores. Each row is scaled by a power of two, so that its largest element is
 // just under 2^15, and rounded to fp16's 11 bits.
@@ -14,14 +15,9 @@ struct Range {
         largest = max(largest, bits), negated_least = max(negated_least, 0u - bits);
     }
 
-    __device__ __forceinline__ Range of_lanes(int lanes) const
+    template <int LANES> __device__ __forceinline__ Range of_lanes() const
     {
-        Range all = *this;
-        for (int distance = lanes / 2; distance; distance /= 2) {
-            all.largest = max(all.largest, __shfl_xor_sync(~0u, all.largest, distance));
-            all.negated_least = max(all.negated_least, __shfl_xor_sync(~0u, all.negated_least, distance));
-        }
-        return all;
+        return {greatest_over_lanes<LANES>(largest), greatest_over_lanes<LANES>(negated_least)};
     }
 
     // What a row of d elements is divided by, limited so that the product of two scales is a normal

@@ -144,7 +144,7 @@ struct Copies {
                 unsigned cut = 0;
                 for (int bucket = lane; bucket < search.k; bucket += 32)
                     cut = max(cut, class_at(number)[1 + bucket]);
-                cut = ~least_over_lanes<32>(~cut);
+                cut = greatest_over_lanes<32>(cut);
                 if (lane == 0)
                     class_at(number)[0] = cut;
             }

@@ -15,10 +15,10 @@ __device__ __forceinline__ void select_neighbours(const Batch &batch, Phases &ph
     phases.run([&](unsigned block) {
         for (unsigned i = (block * FALLBACK_THREADS + threadIdx.x) / 32; i < batch.count; i += gridDim.x * (FALLBACK_THREADS / 32)) {
             Entry<Key> best = batch.search.earlier(batch.items[i].query, 0);
-#pragma unroll 8
-            for (unsigned place = threadIdx.x % 32; place < batch.rows; place += 32)
-                if (Key key = batch.keys[i * batch.pitch + place]; key != NO_KEY)
-                    if (auto entry = Entry<Key>::of(key, batch.search.first_row + batch.row_at(place)); entry < best)
+#pragma unroll 4
+            for (unsigned at = threadIdx.x % 32, end = *batch.runs(i) * RUN_ROWS; at < end; at += 32)
+                if (Key key = batch.line(i)[at]; key != NO_KEY)
+                    if (auto entry = Entry<Key>::of(key, batch.search.first_row + batch.row_of_key(i, at)); entry < best)
                         best = entry;
             best = best_over_lanes<32>(best);
             if (threadIdx.x % 32 == 0)
@@ -30,19 +30,27 @@ __device__ __forceinline__ void select_neighbours(const Batch &batch, Phases &ph
 using FallbackBest = Selector<Key, FALLBACK_THREADS, ${fallback_capacity}>;
 static_assert(sizeof(FallbackBest::Pool) <= ${fallback_shared}, "the plan must give a block this much shared memory");
 
-// For a whole block. With few queries, each line of keys is cut into parts. A part leaves a list of its k
+__device__ __forceinline__ unsigned parts_for(const Batch &batch, unsigned keys)
+{
+    return max(1u, min(gridDim.x / batch.count, keys / max(4096, 8 * batch.search.k)));
+}
+
+// For a whole block. With few queries, a long line of keys is cut into parts. A part leaves a list of its k
 // best over its own first keys, and a second step merges the lists.
-__device__ __forceinline__ void select_part(const Batch &batch, unsigned i, unsigned part, unsigned parts, bool merges)
+__device__ __forceinline__ void select_part(const Batch &batch, unsigned i, unsigned part, bool merges)
 {
     constexpr int EACH = 8;
     extern __shared__ __align__(16) unsigned char search_memory[];
     const Search &search = batch.search;
-    unsigned k = search.k, query = batch.items[i].query, length = batch.pitch / parts / 32 * 32;
+    unsigned keys = *batch.runs(i) * RUN_ROWS, parts = parts_for(batch, keys);
+    if (merges ? parts == 1 : part >= parts)
+        return;
+    unsigned k = search.k, query = batch.items[i].query, length = keys / parts / 32 * 32;
     bool is_last = merges || parts == 1;
-    Key *line = batch.keys + i * batch.pitch;
+    Key *line = batch.line(i);
     auto list_of = [&](unsigned which) { return reinterpret_cast<Entry<Key> *>(line + which * length); };
     unsigned first = merges ? 0 : part * length;
-    unsigned end = merges ? parts * k : part + 1 == parts ? batch.rows : min(first + length, batch.rows);
+    unsigned end = merges ? parts * k : part + 1 == parts ? keys : first + length;
     unsigned stop = end + (is_last && search.first_row > 0 ? k : 0); // the earlier slices' results follow
 
     FallbackBest best(*reinterpret_cast<FallbackBest::Pool *>(search_memory), k, search.first_row + search.rows, ScoreKeys::OF_NAN);
@@ -60,7 +68,7 @@ __device__ __forceinline__ void select_part(const Batch &batch, unsigned i, unsi
             else if (merges)
                 entries[j] = list_of(at(j) / k)[at(j) % k];
             else
-                entries[j].index = entries[j].key != NO_KEY ? search.first_row + batch.row_at(at(j)) : NO_ROW;
+                entries[j].index = entries[j].key != NO_KEY ? search.first_row + batch.row_of_key(i, at(j)) : NO_ROW;
             passed |= unsigned(entries[j] <= best.threshold) << j;
         }
         best.offer<EACH>(passed, [&](int j) { return entries[j]; });
@@ -78,12 +86,12 @@ __device__ __forceinline__ void select_part(const Batch &batch, unsigned i, unsi
 
 __device__ __forceinline__ void select_neighbours(const Batch &batch, Phases &phases)
 {
-    unsigned parts = max(1u, min(gridDim.x / batch.count, batch.rows / max(4096, 8 * batch.search.k)));
+    unsigned parts = parts_for(batch, Batch::pitch_for(batch.rows)); // at the most
 #pragma unroll 1
     for (unsigned lists = parts; lists > 0; lists = lists > 1) // the parts, and then their merger
         phases.run([&](unsigned block) {
             for (unsigned task = block; task < batch.count * lists; task += gridDim.x)
-                select_part(batch, task / lists, task % lists, parts, lists < parts);
+                select_part(batch, task / lists, task % lists, lists < parts);
         });
 }
 @end
@@ -99,24 +107,15 @@ fallback(const Coordinate *a, const Coordinate *b, Score *scores, long long *ind
     if (count == 0)
         return;
     Search search{a, b, scores, indices, k, first_row, rows${asked.is_filtered and ", allow" or ""}};
+    KeptEstimates kept{estimates, (size_t)estimates_pitch};
     Phases phases(overflow->count.tickets, overflow->count.finished);
     unsigned left = ${asked.is_filtered and "" or "count >= FEW_OVERFLOWED && "}rows > 0 ? Copies(search, overflow->count, scratch).list_distinct(phases, distinct) : rows;
-    size_t pitch = (max(left, 1u) + 31) / 32 * 32;
-    unsigned most = (unsigned)min((size_t)most_packed, (size_t)scratch_bytes / sizeof(Key) / pitch);
-    most = most > TILE_QUERIES ? most / TILE_QUERIES * TILE_QUERIES : most;
+    unsigned most = Batch::most_for(left, scratch_bytes, min(count, most_packed));
 #pragma unroll 1
     for (unsigned first = 0; first < count; first += most) {
-        Overflow::Item *items = &(*overflow)[first];
-        Batch batch{search, items, min(count - first, most), left < rows ? distinct : nullptr, left, reinterpret_cast<Key *>(scratch), pitch};
-        phases.run([&](unsigned block) {
-            for (unsigned top = block * PACK_ROWS; top < batch.count; top += gridDim.x * PACK_ROWS) {
-                unsigned i = top + threadIdx.x / PACK_LANES;
-                Query query = pack_query(batch.query_at(i), i < batch.count, frame, packed + (size_t)i * QUERY_PITCH);
-                if (i < batch.count && threadIdx.x % PACK_LANES == 0)
-                    items[i].limit = limit_for(query, *frame, items[i].score, estimates ? estimate_unit(*frame) : 1);
-            }
-        });
-        phases.run([&](unsigned block) { rescreen(batch, block, {estimates, (size_t)estimates_pitch}, packed, *frame); });
+        Batch batch{search, &(*overflow)[first], min(count - first, most), left < rows ? distinct : nullptr, left, reinterpret_cast<Key *>(scratch)};
+        phases.run([&](unsigned block) { pack_batch(batch, block, kept, packed, frame); });
+        phases.run([&](unsigned block) { rescreen(batch, block, kept, packed, *frame); });
         select_neighbours(batch, phases);
     }
 }

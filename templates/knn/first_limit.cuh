@@ -1,11 +1,6 @@
 @include "knn/visit_groups.cuh"
 // Where refining starts: an estimate that a few more than k of a query's groups reach.
 
-__device__ __forceinline__ int count_over_warp(int count)
-{
-    return ${target.has.redux and "__reduce_add_sync(~0u, count)" or "sum_over_lanes<32>(count)"};
-}
-
 // A key in `span` that from `least` to `most` keys reach, or more if they tie; its end, if there are too
 // few. It is not the best themselves that are wanted, so bisection is enough.
 template <class Count> __device__ __forceinline__ unsigned bisect(KeySpan<unsigned> span, int least, int most, Count count_up_to)
@@ -52,7 +47,7 @@ __device__ __forceinline__ float first_limit(SearchMemory &memory, const float *
 #pragma unroll
                 for (unsigned key : keys)
                     under += key <= middle;
-                return count_over_warp(under);
+                return sum_over_lanes<32>(under);
             });
             if (threadIdx.x == 0)
                 memory.reached = reached;
@@ -69,7 +64,7 @@ __device__ __forceinline__ float first_limit(SearchMemory &memory, const float *
 #pragma unroll
             for (float estimate : estimates)
                 under += estimate <= number_of(middle);
-            under = count_over_warp(under);
+            under = sum_over_lanes<32>(under);
             if (threadIdx.x % 32 == 0)
                 atomicAdd(counts, (unsigned)under);
             __syncthreads();

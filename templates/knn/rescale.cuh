@@ -56,7 +56,7 @@ __device__ __noinline__ Score rescaled_score(const Coordinate *query, const Coor
             terms.plain.at[i] = __shfl_sync(~0u, plain.at[i], c, TEAM);
         const Coordinate *queries[] = {query}, *rows[] = {b + (size_t)__shfl_sync(~0u, row, c, TEAM) * TERMS};
         Sums<Score> sums[1];
-        sum_pairs<1, 1, 2>(queries, rows, terms, sums);
+        sum_pairs<1, 1, 4>(queries, rows, terms, sums);
         if (mine)
             score = terms.score(sums[0]);
     }

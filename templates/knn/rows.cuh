@@ -1,3 +1,4 @@
+@include "common/lanes.cuh"
 @include "common/types.cuh"
 @include "ptx/launch.cuh"
 // The caller's rows, as every kNN kernel reads them: in pieces of the widest aligned load.
@@ -46,23 +47,6 @@ __device__ __forceinline__ Piece load_piece(const Coordinate *row, int first)
     if (first < TERMS)
         piece = load_vector<WIDTH>(row + first);
     return piece;
-}
-
-template <int LANES, class T> __device__ __forceinline__ T least_over_lanes(T x)
-{
-#pragma unroll
-    for (int distance = LANES / 2; distance; distance /= 2)
-        x = min(x, __shfl_xor_sync(~0u, x, distance));
-    return x;
-}
-
-// Every lane of an aligned set of LANES gets the same bits.
-template <int LANES, class T> __device__ __forceinline__ T sum_over_lanes(T x)
-{
-#pragma unroll
-    for (int distance = LANES / 2; distance; distance /= 2)
-        x += __shfl_xor_sync(~0u, x, distance);
-    return x;
 }
 
 @local single = asked.real.size == 4

@@ -67,13 +67,28 @@ __device__ __forceinline__ void add_pieces(Sums<${Partial}> (&sums)[R][C], const
     }
 }
 
+// Adds up each of C values over a team, and gives a lane the total of value `lane % C`. The sums are those of a butterfly
+// for each value, but partners each keep half of the values, which saves most of the shuffles.
+template <int C> __device__ __forceinline__ Total share_totals(Total (&values)[C])
+{
+#pragma unroll
+    for (int distance = TEAM / 2; distance; distance /= 2)
+#pragma unroll
+        for (int c = 0; c < C && c < distance; c++) {
+            Total low = values[c], high = values[(c + distance) % C];
+            bool is_upper = threadIdx.x & distance;
+            values[c] = (is_upper ? high : low) + __shfl_xor_sync(~0u, is_upper ? low : high, distance);
+        }
+    return values[0];
+}
+
 // Sums R queries against C rows, and gives each lane of the team those of row `lane % C`.
 template <int R, int C, int UNROLL, class Terms>
 __device__ __forceinline__ void sum_pairs(const Coordinate *const (&a)[R], const Coordinate *const (&b)[C], Terms terms,
                                           Sums<Score> (&mine)[R])
 {
     constexpr int COUNT = Sums<Score>::COUNT;
-    Sums<Total> totals[R][C] = {};
+    Total totals[R][COUNT][C] = {};
 #pragma unroll 1
     for (int chain = 0; chain < CHAINS; chain++) {
         Sums<${Partial}> sums[R][C] = {};
@@ -84,14 +99,16 @@ __device__ __forceinline__ void sum_pairs(const Coordinate *const (&a)[R], const
             add_pieces<CHAIN_PIECES % UNROLL>(sums, a, b, (chain + 1) * CHAIN_PIECES - CHAIN_PIECES % UNROLL, terms);
 #pragma unroll
         for (int i = 0; i < R * C * COUNT; i++)
-            totals[i / COUNT / C][i / COUNT % C].at[i % COUNT] += sums[i / COUNT / C][i / COUNT % C].at[i % COUNT];
+            totals[i / COUNT / C][i % COUNT][i / COUNT % C] += sums[i / COUNT / C][i / COUNT % C].at[i % COUNT];
     }
 #pragma unroll
-    for (int i = 0; i < R * C * COUNT; i++) {
-        int r = i / COUNT / C, c = i / COUNT % C;
-        Total total = sum_over_lanes<TEAM>(totals[r][c].at[i % COUNT]);
-        if (c == 0 || c == threadIdx.x % C)
-            mine[r].at[i % COUNT] = (Score)total;
+    for (int r = 0; r < R; r++) {
+        mine[r].at[0] = (Score)share_totals(totals[r][0]);
+@if metric == "cosine" then
+        // A norm is the same for every partner, so one of them is used, and the compiler drops the others.
+        mine[r].at[1] = (Score)sum_over_lanes<TEAM>(totals[r][1][0]);
+        mine[r].at[2] = r > 0 ? mine[0].at[2] : (Score)share_totals(totals[0][2]);
+@end
     }
 }
 

@@ -1,3 +1,4 @@
+@include "common/lanes.cuh"
 @if is_baseline then
 using Score = ${asked.real.cuda};
 
@@ -48,14 +49,6 @@ struct Collector {
     }
 };
 
-template <class T> __device__ __forceinline__ T total_of_warp(T x)
-{
-#pragma unroll
-    for (int distance = 16; distance; distance /= 2)
-        x += __shfl_xor_sync(~0u, x, distance);
-    return x;
-}
-
 // One block turns the queries' counts, which follow offsets[0], into their running sums.
 extern "C" __global__ void __launch_bounds__(1024) sum_counts(long long *offsets, unsigned m)
 {
@@ -78,8 +71,8 @@ extern "C" __global__ void __launch_bounds__(1024) sum_counts(long long *offsets
             warp_sums[warp] = through_lane;
         __syncthreads();
         long long of_warp = lane < warps ? warp_sums[lane] : 0;
-        long long before = earlier + total_of_warp(lane < warp ? of_warp : 0) + through_lane - own;
-        earlier += total_of_warp(of_warp);
+        long long before = earlier + sum_over_lanes<32>(lane < warp ? of_warp : 0) + through_lane - own;
+        earlier += sum_over_lanes<32>(of_warp);
 #pragma unroll
         for (int i = 0; i < EACH; i++)
             if (first + i < m)

@@ -17,7 +17,7 @@ template <class Lines> struct Compaction {
         each_part(block, [&](unsigned line, unsigned part, unsigned *tally) {
             unsigned found = 0;
             visit_part(line, part, [&](unsigned, Score, bool is_found) { found += is_found; });
-            found = total_of_warp(found);
+            found = sum_over_lanes<32>(found);
             if (threadIdx.x % 32 == 0)
                 tally[1 + part] = found;
             if (threadIdx.x % 32 == 0 && part == 0)
@@ -33,7 +33,7 @@ template <class Lines> struct Compaction {
                 return;
             for (unsigned i = lane; i <= part; i += 32)
                 rank += tally[i];
-            rank = total_of_warp(rank);
+            rank = sum_over_lanes<32>(rank);
             if (lane == 0 && part + 1 == parts)
                 collector.count_of(query) = rank + found;
             long long place = __shfl_sync(~0u, lane == 0 && found > 0 ? collector.claim(found) : -1, 0);

@@ -12,7 +12,7 @@ struct KeyLines {
     unsigned count = batch.count, rows = batch.rows;
 
     __device__ unsigned query(unsigned line) const { return batch.items[line].query; }
-    __device__ Score score(unsigned line, unsigned row) const { return score_of_key(min(batch.keys[line * batch.pitch + row], ScoreKeys::OF_NAN)); }
+    __device__ Score score(unsigned line, unsigned row) const { return score_of_key(min(batch.line(line)[row], ScoreKeys::OF_NAN)); }
 };
 
 // `keys` has room for a line of them at least.
@@ -27,23 +27,14 @@ fallback(const Coordinate *a, const Coordinate *b, unsigned rows, const Frame *f
         return;
     Collector collector{${collector_arguments}};
     Search search{a, b};
+    KeptEstimates kept{estimates, (size_t)estimates_pitch};
     Phases phases(overflow->count.tickets, overflow->count.finished);
-    size_t pitch = (rows + 31) / 32 * 32;
-    unsigned most = (unsigned)min((size_t)count + TILE_QUERIES, (size_t)keys_bytes / sizeof(Key) / pitch);
-    most = most > TILE_QUERIES ? most / TILE_QUERIES * TILE_QUERIES : most;
+    unsigned most = Batch::most_for(rows, keys_bytes, count);
 #pragma unroll 1
     for (unsigned first = 0; first < count; first += most) {
-        Overflow::Item *items = &(*overflow)[first];
-        Batch batch{search, items, min(count - first, most), nullptr, rows, keys, pitch};
-        phases.run([&](unsigned block) {
-            for (unsigned top = block * PACK_ROWS; top < batch.count; top += gridDim.x * PACK_ROWS) {
-                unsigned i = top + threadIdx.x / PACK_LANES;
-                Query query = pack_query(batch.query_at(i), i < batch.count, frame, packed + (size_t)i * QUERY_PITCH);
-                if (i < batch.count && threadIdx.x % PACK_LANES == 0)
-                    items[i].limit = limit_for(query, *frame, items[i].score, estimates ? estimate_unit(*frame) : 1);
-            }
-        });
-        phases.run([&](unsigned block) { rescreen(batch, block, {estimates, (size_t)estimates_pitch}, packed, *frame); });
+        Batch batch{search, &(*overflow)[first], min(count - first, most), nullptr, rows, keys};
+        phases.run([&](unsigned block) { pack_batch(batch, block, kept, packed, frame); });
+        phases.run([&](unsigned block) { rescreen(batch, block, kept, packed, *frame); });
         Compaction<KeyLines> compaction{{batch}, collector, tallies};
         phases.run([&](unsigned block) { compaction.count(block); });
         phases.run([&](unsigned block) { compaction.collect(block); });

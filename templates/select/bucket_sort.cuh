@@ -1,3 +1,4 @@
+@include "common/lanes.cuh"
 @include "select/radix_range.cuh"
 // A block-wide bucket sort, the quickest for a few hundred to a few thousand entries whose keys are
 // well spread. It scatters the entries into buckets by key, and then ranks each within its bucket.
@@ -8,20 +9,7 @@ template <class Key> struct KeySpan {
     Key least = ~Key(0), greatest = 0;
 
     __device__ void take(Key key) { least = min(least, key), greatest = max(greatest, key); }
-
-    __device__ void join_across_warp()
-    {
-@if target.has.redux then
-        if constexpr (sizeof(Key) == 4) {
-            least = __reduce_min_sync(~0u, least), greatest = __reduce_max_sync(~0u, greatest);
-            return;
-        }
-@end
-        for (int distance = 16; distance; distance /= 2) {
-            least = min(least, __shfl_xor_sync(~0u, least, distance));
-            greatest = max(greatest, __shfl_xor_sync(~0u, greatest, distance));
-        }
-    }
+    __device__ void join_across_warp() { least = least_over_lanes<32>(least), greatest = greatest_over_lanes<32>(greatest); }
 };
 
 // For all THREADS threads. It has a barrier, and another must come before the next call.

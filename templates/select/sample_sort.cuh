@@ -66,9 +66,7 @@ private:
 #pragma unroll 16
         for (unsigned i = 0; i < BUCKETS / LANES; i++)
             place += slots[i * LANES + threadIdx.x % LANES] < mine;
-#pragma unroll
-        for (int distance = 1; distance < LANES; distance *= 2)
-            place += __shfl_xor_sync(~0u, place, distance);
+        place = sum_over_lanes<LANES>(place);
         if (threadIdx.x % LANES == 0)
             splitters[tree_position(place)] = mine;
         __syncthreads();

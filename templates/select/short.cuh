@@ -1,3 +1,4 @@
+@include "common/lanes.cuh"
 @include "select/rows.cuh"
 // Top-k with one warp a row, for rows so short that a block would spend its time at barriers: up to
 // 32 x 32 elements, and k up to 32. It is a tournament. Each lane owns every 32nd column, and always
@@ -7,28 +8,17 @@ namespace rows {
 
 constexpr int SHORT_WARPS = ${selection.short_warps};
 
-__device__ __forceinline__ unsigned warp_min(unsigned x)
-{
-@if target.has.redux then
-    return __reduce_min_sync(~0u, x);
-@else
-    for (int distance = 16; distance; distance /= 2)
-        x = min(x, __shfl_xor_sync(~0u, x, distance));
-    return x;
-@end
-}
-
 __device__ __forceinline__ Ranked warp_best(Ranked mine)
 {
     Key key;
     if constexpr (sizeof(Key) == 8) {
-        unsigned high = warp_min((unsigned long long)mine.key >> 32);
-        unsigned low = warp_min((unsigned long long)mine.key >> 32 == high ? unsigned(mine.key) : ~0u);
+        unsigned high = least_over_lanes<32>(unsigned((unsigned long long)mine.key >> 32));
+        unsigned low = least_over_lanes<32>((unsigned long long)mine.key >> 32 == high ? unsigned(mine.key) : ~0u);
         key = (unsigned long long)high << 32 | low;
     } else {
-        key = warp_min(mine.key);
+        key = least_over_lanes<32>(mine.key);
     }
-    return Ranked::of(key, warp_min(mine.key == key ? mine.index : ~0u));
+    return Ranked::of(key, least_over_lanes<32>(mine.key == key ? mine.index : ~0u));
 }
 
 extern "C" __global__ void __launch_bounds__(32 * SHORT_WARPS)

@@ -23,7 +23,7 @@ HOPPER, AMPERE, TURING = (
 
 # These make it a fault if the fallback scores many of a tile's pairs, or keeps most rows.
 FEW_SCORES = ((r"if \(!is_line && count > ", r"if (count > 128) __trap(); \g<0>"),)
-NO_COPIES_LEFT = ((r"size_t pitch = \(max\(left", r"if (2 * left > rows) __trap(); \g<0>"),)
+NO_COPIES_LEFT = ((r"unsigned most = Batch::most_for", r"if (2 * left > rows) __trap(); \g<0>"),)
 
 
 def job(family, arch, op, dtype, d, k, checks, edits=(), config=(), shape="4096x1024"):
@@ -130,6 +130,19 @@ class KnnShapesTest(KernelTest):
         """The scan keeps a lone query's estimates, and its long line of keys is cut into parts."""
         checks = [Exact(one_tight_cluster, m, n, 5) for m, n in ((1, 9000), (2, 3000), (35, 1500))]
         yield job("scan", TURING, "knn-euclid", FP32, 32, 5, checks, FEW_SCORES, shape="16x400000")
+
+    @jobs
+    def test_direct_gives_the_same_bits_however_many_rows_a_team_takes(self):
+        ways = zip(
+            (1, 2, 4), ("knn-euclid", "knn-cosine", "knn-dot"), (BF16, FP32, FP64), strict=True
+        )
+        for rows, op, dtype in ways:
+            config = ("tile_m=4", f"unroll={8 // rows}", f"team_rows={rows}")
+            checks = [
+                Exact(data.not_finite, 5, 75, 3),
+                SameBits((data.near_duplicates,), 3, 41, 3),
+            ]
+            yield job("direct", TURING, op, dtype, 148, 3, checks, config=config, shape="4x2048")
 
     @jobs
     def test_cosine_far_from_the_origin_and_with_zero_rows_needs_no_fallback(self):

@@ -38,7 +38,7 @@ struct Size {
             for (float value : values)
                 norm = fmaf(value, value, norm), largest = fmaxf(largest, fabsf(value));
         });
-        norm = sum_over_lanes<PACK_LANES>(norm), largest = -least_over_lanes<PACK_LANES>(-largest);
+        norm = sum_over_lanes<PACK_LANES>(norm), largest = greatest_over_lanes<PACK_LANES>(largest);
     }
 };
 
