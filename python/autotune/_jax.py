@@ -142,7 +142,8 @@ def compiled(
     if is_tracer(first) or [it.platform for it in first.devices()] != ["gpu"]:
         return function
     static: list[int | str] = []
-    for name, value in (*enumerate(arguments), *keywords.items()):
+    given: list[tuple[int | str, Any]] = [*enumerate(arguments), *keywords.items()]
+    for name, value in given:
         if isinstance(value, jax.Array):
             if value.dtype != (bool if name == "allow" else first.dtype) or value.ndim == 0:
                 return function

@@ -14,7 +14,7 @@ local function configurations(names, shared, rows)
   return words.map(rows, function(row)
     local config = words.merge(shared)
     for index, name in ipairs(names) do
-      config[name] = row[index]
+      config[name] = row[index] or config[name]
     end
     return config
   end)
@@ -23,15 +23,18 @@ end
 ---@param list table[]
 ---@param epilogue Epilogue
 ---@param problem Problem
----@param slots integer the blocks that would fill the GPU
+---@param fills integer[] numbers of blocks that would fill the GPU evenly, in order
 ---@return table[] # those not twice as tall as the result, unless none is shorter, and their split forms
-local function fitted(list, epilogue, problem, slots)
+local function fitted(list, epilogue, problem, fills)
   local chosen, shortest = {}, list[#list].tile_m
   for _, config in ipairs(list) do
     if config.tile_m < 2 * problem.m or config.tile_m <= shortest or config.resident == "b" then
       chosen[#chosen + 1] = config
-      local splits = epilogue.values.splits and mainloops.most_splits(config, problem, slots) or 1
-      if splits > 1 then chosen[#chosen + 1] = words.merge(config, { splits = splits }) end
+      local last = 1
+      for _, blocks in ipairs(epilogue.values.splits and fills or {}) do
+        local splits = mainloops.most_splits(config, problem, blocks)
+        if splits > last then chosen[#chosen + 1], last = words.merge(config, { splits = splits }), splits end
+      end
     end
   end
   return chosen
@@ -42,7 +45,8 @@ local STREAMING = { tile_d = 64, order = 8, resident = "none", waves = 1, evict 
 local WGMMA_16 = configurations(WGMMA, STREAMING, {
   { 128, 256, 384, 4, 2, "together", 2 },
   { 128, 128, 384, 6, 1, "alternate", 2 },
-  { 128, 192, 384, 4, 1, "together", 2 },
+  { 128, 128, 384, 6, 2, "alternate", 2 },
+  { 128, 256, 384, 4, 1, "together", 2 },
   { 128, 128, 384, 6, 1, "together", 2 },
   { 64, 128, 384, 8, 1, "alternate", 2 },
   { 64, 128, 256, 8, 1, "together", 2 },
@@ -74,7 +78,7 @@ local LONGEST_RESIDENT = 512
 ---@param machine Machine
 ---@return table[]
 function candidates.wgmma(epilogue, problem, machine)
-  local list = fitted(problem.input.size == 2 and WGMMA_16 or WGMMA_32, epilogue, problem, machine.sms)
+  local list = fitted(problem.input.size == 2 and WGMMA_16 or WGMMA_32, epilogue, problem, { machine.sms })
   if not problem.op.fixed or problem.output.size > 2 or problem.d > LONGEST_RESIDENT then return list end
   local kept = RESIDENT[problem.n >= problem.m and "b" or "a"]
   return words.join(epilogue.consumers == 3 and { kept[2], kept[1] } or { kept[1] }, list)
@@ -90,9 +94,9 @@ local MMA_BY_SIZE = {
     { 128, 128, 32, 256, 3, 32 }, { 64, 128, 32, 128, 3, 32 }, { 64, 64, 32, 128, 3, 32 },
     { 32, 64, 32, 128, 4, 16 }, { 16, 64, 64, 128, 4, 16 },
   }),
-  [8] = configurations(MMA, { step = 4, order = 8 }, {
-    { 64, 128, 16, 128, 3, 64 }, { 128, 128, 16, 256, 4, 32 }, { 64, 64, 16, 128, 3, 32 },
-    { 32, 64, 16, 128, 4, 32 }, { 32, 32, 32, 128, 4, 16 }, { 16, 64, 32, 128, 4, 16 },
+  [8] = configurations(words.join(MMA, { "step" }), { step = 4, order = 8 }, {
+    { 128, 128, 16, 256, 4, 32 }, { 64, 128, 32, 256, 4, 32, 8 }, { 64, 128, 16, 128, 3, 64 },
+    { 64, 64, 16, 128, 4, 32 }, { 32, 64, 16, 128, 4, 32 }, { 32, 32, 32, 128, 4, 16 }, { 16, 64, 32, 128, 4, 16 },
   }),
 }
 
@@ -101,7 +105,7 @@ local MMA_BY_SIZE = {
 ---@param machine Machine
 ---@return table[]
 function candidates.mma(epilogue, problem, machine)
-  return fitted(MMA_BY_SIZE[problem.input.size], epilogue, problem, 2 * machine.sms)
+  return fitted(MMA_BY_SIZE[problem.input.size], epilogue, problem, { machine.sms, 2 * machine.sms, 3 * machine.sms })
 end
 
 local FMA = { "tile_m", "tile_n", "tile_d", "threads", "stages", "thread_m" }
@@ -118,7 +122,7 @@ local FMA_DOUBLE = configurations(FMA, { order = 8, ahead = 0 }, {
 ---@param machine Machine
 ---@return table[]
 function candidates.fma(epilogue, problem, machine)
-  return fitted(problem.real.size == 8 and FMA_DOUBLE or FMA_SINGLE, epilogue, problem, 4 * machine.sms)
+  return fitted(problem.real.size == 8 and FMA_DOUBLE or FMA_SINGLE, epilogue, problem, { 4 * machine.sms })
 end
 
 return candidates

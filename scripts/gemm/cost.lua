@@ -11,6 +11,8 @@ local SUSTAINED = 0.78
 local STORE_CYCLES, DISTANCE_CYCLES = 0.09, 0.125
 -- By a wgmma tile's width, as measured. Narrow tiles are limited by shared memory.
 local STREAMING_SLOWDOWN = { [64] = 1.45, [128] = 1.08, [192] = 1.6, [256] = 1 }
+-- What it adds to a load from L2 that each of its lines touches two cache lines, as measured.
+local STRADDLING = 0.8
 
 ---@class Work a product, as a mainloop sees it
 ---@field m integer
@@ -20,7 +22,8 @@ local STREAMING_SLOWDOWN = { [64] = 1.45, [128] = 1.08, [192] = 1.6, [256] = 1 }
 ---@field result_bytes number written for each result
 ---@field result_cycles number of an SM, for each result
 ---@field parts integer that an element is split into on tensor cores
----@field straddles boolean? rows of the operands do not start on cache lines, so each load of one touches two
+---@field a_straddles boolean? its lines do not start on cache lines, so each load of one touches two
+---@field b_straddles boolean?
 ---@field is_integer boolean? an element is a word of bytes (gemm/integers.lua)
 ---@field result_line integer? the elements in a line of a stored result
 ---@field span integer? the tiles that a job takes together
@@ -52,8 +55,10 @@ function cost.wgmma(c, work, machine)
   local slowdown = resident and (tile_n == 64 and 1.04 or 1) or STREAMING_SLOWDOWN[tile_n]
   slowdown = slowdown * (c.threads == 256 and 1.25 or 1) * (parts > 1 and 3.3 or 1)
   local multiply = 2 * tile_m * tile_n * depth * slowdown / (SUSTAINED * machine.target.rates.tensor16 * machine.clock)
-  local load = ((resident and 0 or tile_m) + tile_n / cluster ^ 0.5) * depth * 2 * parts / machine.l2
-  load = load * (work.straddles and 1.4 or 1)
+  local x_extra, y_extra = work.a_straddles and STRADDLING or 0, work.b_straddles and STRADDLING or 0
+  if c.resident == "b" then y_extra = x_extra end
+  local lines = (resident and 0 or tile_m * (1 + x_extra)) + tile_n * (1 / cluster ^ 0.5 + y_extra / cluster ^ 2)
+  local load = lines * depth * 2 * parts / machine.l2
   local loop = max(overlap(multiply, 0.7 * load), load, depth / c.tile_d * ROUND_TRIP / c.stages)
   local finish = tile_m * tile_n * work.result_cycles / machine.clock
   -- Consumers that take turns hide much of each other's epilogues.
@@ -184,9 +189,10 @@ function cost.of_family(epilogue, mainloop, needs)
     local size, splits = problem.input.size, c.splits or 1
     local cycles = declarations(epilogue, problem).has_vectors and DISTANCE_CYCLES or STORE_CYCLES
     local a_line, b_line = line_lengths(problem)
+    if problem.options["col-major"] then a_line, b_line = b_line, a_line end
     local function straddles(line) return size == 2 and line % 8 == 0 and line % 64 ~= 0 end -- others are copied
     local work = { m = problem.m, n = problem.n, d = problem.d, size = size, result_bytes = problem.output.size,
-      straddles = straddles(a_line) or straddles(b_line), is_integer = problem.input.is_integer,
+      a_straddles = straddles(a_line), b_straddles = straddles(b_line), is_integer = problem.input.is_integer,
       result_line = problem.options["col-major"] and problem.m or problem.n,
       result_cycles = cycles * max(1, problem.output.size / 3),
       parts = size == 4 and problem.math ~= "tf32" and 2 or 1 }

@@ -38,7 +38,10 @@ function model.time(v, machine)
   local by_block = waste(size * (v.x_mn_major and max(v.tile_m, 1) or v.steps > 1 and v.tile_d or 128))
   local by_load = waste(size * 8 * (v.x_mn_major and v.run or v.k_width))
   local row_bytes, columns = 64.0 * turns * v.steps, min(v.warp_n, problem.m)
-  local memory = by_block * problem.n * (problem.d * size + problem.m * problem.output.size) / machine.memory
+  -- Memory is slower when each row comes in runs of under 256 bytes.
+  local scattered = not v.x_mn_major and v.tile_d * size < 256 and v.steps * 64 > v.tile_d * size and 1.25 or 1
+  local bytes = problem.n * (problem.d * size + problem.m * problem.output.size)
+  local memory = scattered * by_block * bytes / machine.memory
   local from_l2 = 2 * row_bytes * v.warps_d * (by_block * v.tile_m + columns) / machine.l2
   local from_l1 = (row_bytes * warps * (by_load * v.warp_m + columns) + turns * v.shared) / (L1_BYTES * machine.clock)
   -- fp32 takes three TF32 products, each at half the rate of fp16.

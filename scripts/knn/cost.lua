@@ -16,6 +16,7 @@ local FALLBACK = 40 -- microseconds for its phases, however little they find to 
 local OVERFLOWING = 2
 local PROBING = 30 -- microseconds for an 8-bit screen's own frame, and its probe
 local SORTING, BLOCK_RATE = 15, 38e3 -- microseconds to sort rows by norm, and the bytes that a block reads in one
+local L1_BYTES = 128 << 10
 
 local cost = {}
 
@@ -63,9 +64,10 @@ end
 ---@return number
 local function refine(c, problem, machine, queries, record_bytes, scored)
   local k, row_bytes = problem.k, problem.d * problem.input.size + 32
-  local cycles = 500 + 1.8 * k * math.log(k + 1, 2) + scored * row_bytes / 22
+  local gathered = scored * row_bytes * (2 * problem.n * row_bytes < machine.l2_bytes and 0.7 or 1) -- sooner from L2
+  local cycles = 500 + 1.8 * k * math.log(k + 1, 2) + gathered / 22
   local all = queries * (cycles / (machine.sms * machine.clock) + 2 * record_bytes / machine.memory)
-  local alone = 7 + k / 60 + (scored * row_bytes / 40 + record_bytes / 40) / min(c.refine_threads, 512)
+  local alone = 7 + k / 60 + (gathered / 70 + record_bytes / 40) / min(c.refine_threads, 512)
   return overlap(all, alone)
 end
 
@@ -159,13 +161,16 @@ function cost.direct(c, problem, machine)
   local m, n, d, size = problem.m + 0.0, problem.n, problem.d, problem.input.size
   local width, passes = operands.vector_width(d, problem.input), ceil(m / c.tile_m)
   local pieces = ceil(d / (8 * width))
-  local slowness = size == 8 and max(2, machine.target.rates.fp32 / machine.target.rates.fp64 / 2) or 1
-  local pair_cycles = (pieces * (3 * width * slowness + 3) + 20) / 8 * (0.9 + 0.8 / c.team_rows)
+  local slowness = size == 8 and max(1.3, machine.target.rates.fp32 / machine.target.rates.fp64 / 2) or 1
+  local pair_cycles = (pieces * (2 * width * slowness + 3) + 24) / 8 * (0.7 + 1 / c.team_rows + 0.6 / c.tile_m)
   local issue = passes * c.tile_m * n * pair_cycles / (machine.sms * machine.clock)
   local bytes = 1.0 * n * d * size
-  local memory = (bytes * (2 * bytes < machine.l2_bytes and 1 + passes / 3 or passes) + m * n * problem.real.size)
-    / machine.memory
-  return overlap(issue, 1.6 * memory, 3 + ceil(pieces / c.unroll) * 1.2 * c.tile_m ^ 0.5)
+  local memory = (bytes * (2 * bytes < machine.l2_bytes and 1 + passes / 6 or (1 + passes) / 2)
+    + m * n * problem.real.size) / machine.memory
+  -- Unless all the queries fit in L1, each warp reads its own from L2.
+  local queries = m * d * size > L1_BYTES and m * bytes / (2 * c.team_rows) / (machine.sms * machine.l2) or 0
+  local waits = 3 + ceil(pieces / c.unroll) * ROUND_TRIP + pieces * 0.08 * c.tile_m
+  return overlap(issue + queries, 1.35 * memory, waits)
     + select_cost.filtered(problem.m, n, problem.k, problem.real.size, 256, machine)
 end
 

@@ -18,16 +18,17 @@ local function search(routine, v)
   end)
 end
 
----The later ones spread a small corpus of long rows over more threads.
+---Teams that take fewer rows spread a small corpus of long ones over more threads.
 ---@param problem Problem
 ---@return table[]
 local function defaults(problem)
   local queries = problem.m == 1 and 1 or problem.m == 2 and 2 or problem.m <= 4 and 4 or 8
-  local list = { { tile_m = math.min(queries, problem.real.size == 8 and 2 or 4), threads = 256, unroll = 1 } }
-  for _, rows in ipairs(problem.d * problem.input.size >= 512 and { 4, 2, 1 } or {}) do
-    list[#list + 1] = { tile_m = queries, threads = 128, unroll = 8 // rows, team_rows = rows }
+  local wide = { tile_m = math.min(queries, problem.real.size == 8 and 2 or 4), threads = 256, unroll = 1 }
+  if problem.d * problem.input.size < 512 then return { wide } end
+  local function narrow(tile_m, rows)
+    return { tile_m = tile_m, threads = 128, unroll = 8 // rows, team_rows = rows }
   end
-  return list
+  return { narrow(queries, 4), narrow(queries, 2), narrow(queries, 1), narrow(math.min(queries, 2), 2), wide }
 end
 
 ---@param metric Metric
@@ -48,7 +49,8 @@ return function(metric)
     constraints = {
       { name = "a thread's sums fit in its registers",
         holds = function(v) return v.tile_m * v.team_rows <= 16 * v.tile_queries end },
-      { name = "a thread has at most 16 loads of rows in flight", holds = function(v) return v.unroll * v.team_rows <= 16 end },
+      { name = "a thread has at most 16 loads of rows in flight",
+        holds = function(v) return v.unroll * v.team_rows <= 16 end },
     },
     defaults = defaults,
     cost = cost.direct,

@@ -137,8 +137,11 @@ end
 local function budget(v)
   local row_bytes = v.asked.d * v.asked.input.size
   if v.nearest then return math.max(128, NEAREST_BUDGET_BYTES // math.max(row_bytes, 128)) end
-  return ("(estimates ? min(rows / 256, %d) : rows / 256) + 8 * k * $bundle + 4 * slots + 64")
-    :format((256 << 10) // row_bytes)
+  -- The fallback reads the slice again for each 32 queries. So where there are blocks enough to fill the GPU, and
+  -- rows are long enough for bytes to be what counts, a block may read a thirty-second of it.
+  local share = row_bytes >= 1024 and "rows * min(max(count, 128), 1024) / 32768" or "rows / 256"
+  return ("(estimates ? min(rows / 256, %d) : %s) + 8 * k * $bundle + 4 * slots + 64")
+    :format((256 << 10) // row_bytes, share)
 end
 
 ---Once for each slice, unless the slice itself is packed again.
@@ -191,7 +194,8 @@ local function reserve(routine, list, prepared)
     :format(list[2] and "max(record_bytes, coarse_record_bytes)" or "record_bytes", RECORDS_BYTES))
   -- Half a byte for each key is room to say where its run is (templates/knn/batch.cuh).
   routine:size("keys_bytes", ("max(most_rows * %d, min(min(most_queries, %d) * most_rows / 2 * %d, %d))")
-    :format(SCRATCH_ROW_BYTES, KEYS_BYTES // 128, 2 * last.asked.real.size + 1, last.dense and KEYS_BYTES or RECORDS_BYTES))
+    :format(SCRATCH_ROW_BYTES, KEYS_BYTES // 128, 2 * last.asked.real.size + 1,
+      last.dense and KEYS_BYTES or RECORDS_BYTES))
   -- The fallback has no use for records, unless they are the estimates themselves.
   routine:size("scratch_bytes", last.dense and "keys_bytes" or "max(keys_bytes, records_bytes)")
   routine:reserve("scratch", "scratch_bytes")

@@ -57,6 +57,7 @@ struct Candidates {
     }
 
     __device__ __forceinline__ unsigned row(const SearchMemory &memory, unsigned i) const { return memory.list[i]; }
+    __device__ __forceinline__ unsigned row_of_best_line(const SearchMemory &memory, unsigned i) const { return row(memory, i); }
 @else
     // Lists what may be above `done` and up to `limit`. Each hit becomes its group's best cell, other
     // corners follow those, and from the back come the groups whose other rows may be in too. Returns how
@@ -88,6 +89,14 @@ struct Candidates {
         __syncthreads();
         unsigned cells = hits + memory.corners;
         return cells <= ROOM && memory.wholes <= WHOLES ? cells * BUNDLE + memory.wholes * groups.slots : NO_ROW;
+    }
+
+    // The i-th row in the lines of the first hits' best cells. Where rows tie, the cell that a record names may be a false
+    // corner, but its line has one of them.
+    __device__ __forceinline__ unsigned row_of_best_line(const SearchMemory &memory, unsigned i) const
+    {
+        unsigned cell = memory.list[i / LINE], slot = (cell & groups.slot_mask()) / LINE * LINE + i % LINE;
+        return cell == NO_CELL ? NO_ROW : ${row_in}(cell >> groups.slot_bits(), slot);
     }
 
     // The i-th row that is listed. It may be NO_ROW, or past the end of the slice.

@@ -65,9 +65,13 @@ __device__ __forceinline__ void refine_query(const Search &search, SearchMemory 
         bool overflows = count > budget;
         if (overflows && last)
             return give_up(kth_score());
+@if is_quantised then
+        if (overflows) // the fp16 screen starts afresh, and needs no limit
+            return give_up(NOT_A_NUMBER);
+@end
         if (overflows) // a few of them give the fallback a limit
-            count = min(min(memory.hits, Candidates::ROOM), 2u * k + 8) * BUNDLE;
-        score_rows(search, best, count, [&](unsigned i) { return candidates.row(memory, i); });
+            count = min(min(memory.hits, Candidates::ROOM), k + 8u) * ${dense and 1 or "LINE"};
+        score_rows(search, best, count, [&](unsigned i) { return overflows ? candidates.row_of_best_line(memory, i) : candidates.row(memory, i); });
         if (best.sort(k) < k)
             return give_up(NOT_A_NUMBER);
         if (last)

@@ -122,7 +122,9 @@ refine(const Coordinate *a, const Coordinate *b, Score *scores, long long *indic
         prefetch_to_l2(reinterpret_cast<const char *>(search.query(which)) + byte);
     Records records(all_records, group_count, which);
     Leaders leaders(records.best, group_count);
-    float runner_up = fminf(leaders.estimates.at[1], records.runners_up[leaders.group].second);
+    float second = records.runners_up[leaders.group].second, runner_up = fminf(leaders.estimates.at[1], second);
+    // Where rows tie, the cell that a record names may be a false corner, whose score would give a poor limit. Its line has one of them.
+    bool takes_lines = __any_sync(~0u, second <= end_of_bucket(leaders.estimates.at[0], groups.slot_mask()));
     unsigned slot = __float_as_uint(leaders.estimates.at[0]) & groups.slot_mask();
 
     Query query = QUERIES_IN_PLACE ? Query{} : facts[which];
@@ -130,9 +132,12 @@ refine(const Coordinate *a, const Coordinate *b, Score *scores, long long *indic
 #pragma unroll 1
     for (int owner = 0; owner < OWNERS && rows > 0; owner++) {
         size_t theirs = min(first + owner, count - 1);
-        Entry<Key> entry = score_slots<BUNDLE, ${refine_unroll}>(search, theirs, groups, __shfl_sync(~0u, leaders.group, owner, TEAM),
-                                                  __shfl_sync(~0u, slot, owner, TEAM) + lane % BUNDLE);
-        best = lane % TEAM == owner ? entry : best;
+#pragma unroll 1
+        for (unsigned apart = 0; apart < (takes_lines ? LINE : BUNDLE); apart += BUNDLE) {
+            Entry<Key> entry = score_slots<BUNDLE, ${refine_unroll}>(search, theirs, groups, __shfl_sync(~0u, leaders.group, owner, TEAM),
+                                                      (__shfl_sync(~0u, slot, owner, TEAM) ^ apart) + lane % BUNDLE);
+            best = lane % TEAM == owner && entry < best ? entry : best;
+        }
 @if queries_in_place then
         const Coordinate *queries[] = {search.query(theirs)}, *centre[] = {frame->centre};
         Sums<Score> from_centre[1];

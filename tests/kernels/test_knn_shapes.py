@@ -25,6 +25,11 @@ HOPPER, AMPERE, TURING = (
 FEW_SCORES = ((r"if \(!is_line && count > ", r"if (count > 128) __trap(); \g<0>"),)
 NO_COPIES_LEFT = ((r"unsigned most = Batch::most_for", r"if (2 * left > rows) __trap(); \g<0>"),)
 
+# This makes it a fault if a query overflows with a score that is not the least there can be.
+TIGHT_LIMITS = (
+    (r"void add\(unsigned query, Score score\) \{", r"\g<0> if (score != 0) __trap();"),
+)
+
 
 def job(family, arch, op, dtype, d, k, checks, edits=(), config=(), shape="4096x1024"):
     flags = ("--arch", arch, "--shape", f"{shape}x{d}", "--k", str(k))
@@ -36,6 +41,12 @@ def few_rows_many_times(random, dtype, m, n, d):
     a, rows = data.normal(random, dtype, m, 4, d)
     near = [[x + y / 8 for x, y in zip(rows[i % 4], a[i], strict=True)] for i in range(m)]
     return near, [rows[random.randrange(4) if j < n // 2 else 3] for j in range(n)]
+
+
+def queries_many_times(random, dtype, m, n, d):
+    """Each query is a tenth of the corpus, so most groups hold several rows that tie."""
+    a, b = data.normal(random, dtype, m, n, d)
+    return a, [a[i] if (i := random.randrange(10)) < m else row for row in b]
 
 
 def one_tight_cluster(random, dtype, m, n, d):
@@ -124,6 +135,12 @@ class KnnShapesTest(KernelTest):
         for family, op in ways:
             checks = [Exact(kind, 9, 1500, 4) for kind in (few_rows_many_times, knn.one_row)]
             yield job(family, TURING, op, FP32, 5, 4, checks, NO_COPIES_LEFT, shape="16x2048")
+
+    @jobs
+    def test_rows_that_tie_in_their_groups_still_give_the_fallback_a_tight_limit(self):
+        for family, k in (("wgmma", 30), ("nearest", 1)):
+            checks, shape = [Exact(queries_many_times, 3, 12000, k)], "4096x16000"
+            yield job(family, HOPPER, "knn-euclid", FP32, 4, k, checks, TIGHT_LIMITS, shape=shape)
 
     @jobs
     def test_the_fallback_scores_only_candidates(self):

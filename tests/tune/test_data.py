@@ -26,16 +26,26 @@ class Statistics(MoodyTest):
         return both[:rows], both[rows:]
 
     def test_embeddings_are_unit_rows_with_a_common_direction_topics_and_a_falling_spectrum(self):
-        a, b = self.inputs("embeddings")
+        a, b = self.inputs("embeddings", rows=600, d=96)
         self.assertLess(max(abs(dot(row, row) - 1) for row in a + b), 1e-6)
         self.assertAlmostEqual(fmean(map(dot, a, b)), 0.75, delta=0.03)
-        spread = [pstdev(column) for column in zip(*a, strict=True)]
-        self.assertAlmostEqual(fmean(spread[3:5]) / fmean(spread[-8:]), math.sqrt(13.5), delta=0.6)
-
-        # With the spectrum made flat, only rows of one topic are correlated, by a half.
         means = [fmean(column) for column in zip(*a, strict=True)]
-        flat = [[(x - m) / s for x, m, s in zip(row, means, spread, strict=True)] for row in a + b]
-        alike = fmean(dot(x, y) / D > 0.42 for x in flat[:60] for y in flat[ROWS:])
+        rows = [[x - mean for x, mean in zip(row, means, strict=True)] for row in a + b]
+        columns = list(zip(*rows, strict=True))
+        spread = [math.hypot(*column) for column in columns]
+        self.assertLess(max(spread) / min(spread), 1.3, "a column stands out")
+
+        # The more the spectrum falls, the more a product of two rows varies.
+        products = list(map(dot, rows[:600], rows[600:]))
+        flat_variance = fmean(dot(row, row) for row in rows) ** 2 / 96
+        self.assertTrue(4 < pstdev(products) ** 2 / flat_variance < 8)
+
+        # The leading directions repeat every 32 columns, but for their signs. Without them, only
+        # rows of one topic are correlated, by a half.
+        signs = [math.copysign(1, dot(columns[c], columns[c + 32])) for c in range(64)]
+        flat = [[row[c] - signs[c] * row[c + 32] for c in range(64)] for row in rows]
+        flat = [[x / math.hypot(*row) for x in row] for row in flat]
+        alike = fmean(dot(x, y) > 0.42 for x in flat[:60] for y in flat[600:])
         self.assertTrue(0.5 / 200 < alike < 1.5 / 200, alike)
 
     def test_a_very_long_row_is_several_embeddings(self):
