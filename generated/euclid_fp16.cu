@@ -2437,7 +2437,7 @@ enum Kind { NORMAL, UNIFORM, INTEGERS, COPIES, OFFSET, SORTED, CONSTANT, SCALED_
 
 struct Data {
     // Further streams of random numbers, past the inputs' own. Each input has one for its rows' picks.
-    enum { PICKS = 16, SHARED_ROWS = 30, COMMON_DIRECTION = 31 };
+    enum { PICKS = 16, SIGNS = 29, SHARED_ROWS = 30, COMMON_DIRECTION = 31 };
 
     int kind;
     unsigned long long seed;
@@ -2520,14 +2520,24 @@ struct Data {
         return (int)rint(fmin(fmax(value, -128.0), 127.0));
     }
 
-    // A unit vector. It is one of 200 topics plus noise, with variances that fall as 1 / column, and then
+    // A unit vector. It is one of 200 topics plus noise, with variances that fall as 1 / rank, and then
     // leans towards the common direction so far that two rows have a cosine of about 0.75.
+    //
+    // As in real embeddings, no column stands out, which matters to an 8-bit screen: the leading directions are
+    // Walsh functions with random signs, and the variance of all the others is spread evenly.
     template <class T>
     __device__ void embed(T *matrix, int input, long long row, long long first, long long end, long long columns) const
     {
+        constexpr int LEADING = 32;
+        auto drawn = [&](long long i) { return (float)(centre(input, row, i, 2 * columns, 200) + normal(input, row * 2 * columns + i)); };
+        float leading[LEADING] = {}, rest = sqrtf(logf(fmaxf((float)(end - first) / LEADING, 1)));
+        for (int rank = 0; rank < LEADING && first + rank < end; rank++) {
+            float weight = drawn(columns + first + rank) / sqrtf(rank + 1.0f);
+            for (int i = 0; i < LEADING; i++)
+                leading[i] += __popc(i & rank) % 2 ? -weight : weight;
+        }
         auto own = [&](long long column) {
-            return (centre(input, row, column, columns, 200) + normal(input, row * columns + column)) /
-                   sqrtf((float)(column - first + 1));
+            return (uniform(SIGNS, column, 0) < 0.5 ? -1 : 1) * leading[(column - first) % LEADING] + rest * drawn(column);
         };
         double own_squares = 0, common_squares = 0, products = 0;
         for (long long column = first; column < end; column++) {
