@@ -86,6 +86,7 @@ local fields = require("host.fields")
 
 ---@class Constraint
 ---@field name string what must hold, for the message when nothing does
+---@field own Parameter[]? the only ones that it depends on, if no constraint without this field depends on them
 ---@field holds fun(v: table): boolean
 
 ---@class Recipe how to make a program. `v` holds `problem`, `target`, parameters and derived values.

@@ -2,7 +2,8 @@
 --
 -- Checking a configuration costs far more than writing it down, and many parameters have no say in
 -- the verdict. So a parameter is left out of `v` until `derive` or a constraint is seen to read it,
--- and one verdict serves all the values of those that are never read.
+-- and one verdict serves all the values of those that are never read. Constraints may also claim some
+-- parameters as their own. Those are then checked apart from the rest, so the two costs add, and do not multiply.
 local words = require("host.words")
 
 local NONE = {}
@@ -72,41 +73,71 @@ local function check_all(space, read)
   return valid, noticed
 end
 
----@param parameters Parameter[]
----@param strides table<Parameter, integer> what a step of each that was read adds to a number
----@param valid table<integer, true>
----@return string
-local function write_points(parameters, strides, valid)
-  local function visit(depth, number, prefix)
-    local parameter, parts, is_last = parameters[depth], {}, depth == #parameters
-    local stride, char = strides[parameter] or 0, string.char
-    for index = 0, #parameter.values - 1 do
-      if not is_last then
-        parts[#parts + 1] = visit(depth + 1, number + index * stride, prefix .. char(index))
-      elseif valid[number + index * stride] then
-        parts[#parts + 1] = prefix .. char(index)
-      end
-    end
-    return table.concat(parts)
+---@class Verdicts on the combinations of some of a space's parameters
+---@field valid table<integer, true>
+---@field strides table<string, integer> what a step of each parameter that was read adds to a number
+
+---@param space Space
+---@param is_varied fun(parameter: Parameter): boolean the others keep their first values
+---@param constraints Constraint[]
+---@return Verdicts
+local function verdicts(space, is_varied, constraints)
+  local part = { family = { derive = space.family.derive, constraints = constraints }, given = words.merge(space.given),
+    parameters = words.filter(space.parameters, is_varied) }
+  for _, parameter in ipairs(space.parameters) do
+    if not is_varied(parameter) then part.given[parameter.name] = parameter.values[1] end
   end
-  return visit(1, 0, "")
+  local read, noticed = {}, {}
+  local valid
+  repeat
+    read = words.join(read, noticed) -- a newcomer turns fastest, so that what it leads to shows early
+    valid, noticed = check_all(part, read)
+  until #noticed == 0
+  local strides, checked = {}, 1
+  for index = #read, 1, -1 do
+    strides[read[index].name], checked = checked, checked * #read[index].values
+  end
+  return { valid = valid, strides = strides }
+end
+
+---@param parameters Parameter[]
+---@param first Verdicts
+---@param second Verdicts on other parameters
+---@return string
+local function write_points(parameters, first, second)
+  local points, settled = {}, 0 -- from that depth on, the first verdict is known
+  for depth, parameter in ipairs(parameters) do
+    if first.strides[parameter.name] then settled = depth end
+  end
+  local function visit(depth, number, other, prefix)
+    if depth > settled and not first.valid[number] then return end
+    local parameter = parameters[depth]
+    if not parameter then
+      points[#points + 1] = second.valid[other] and prefix or nil
+      return
+    end
+    local stride, other_stride = first.strides[parameter.name] or 0, second.strides[parameter.name] or 0
+    for index = 0, #parameter.values - 1 do
+      visit(depth + 1, number + index * stride, other + index * other_stride, prefix .. string.char(index))
+    end
+  end
+  visit(1, 0, 0, "")
+  return table.concat(points)
 end
 
 ---The valid configurations in order, end to end. Each has a byte a parameter: its value's index.
 ---@param space Space
 ---@return string
 function listing.points(space)
-  local read, noticed = {}, {}
-  local valid
-  repeat
-    read = words.join(read, noticed) -- a newcomer turns fastest, so that what it leads to shows early
-    valid, noticed = check_all(space, read)
-  until #noticed == 0
-  local strides, checked = {}, 1
-  for index = #read, 1, -1 do
-    strides[read[index]], checked = checked, checked * #read[index].values
+  local shared, claiming, claimed = {}, {}, {}
+  for _, constraint in ipairs(space.family.constraints or NONE) do
+    table.insert(constraint.own and claiming or shared, constraint)
+    for _, parameter in ipairs(constraint.own or NONE) do
+      claimed[parameter.name] = true
+    end
   end
-  return write_points(space.parameters, strides, valid)
+  return write_points(space.parameters, verdicts(space, function(it) return not claimed[it.name] end, shared),
+    verdicts(space, function(it) return claimed[it.name] == true end, claiming))
 end
 
 return listing

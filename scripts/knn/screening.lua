@@ -73,6 +73,7 @@ screening.parameters = {
 ---@type Constraint
 screening.pool_fits = {
   name = "the best so far fit in shared memory",
+  own = screening.parameters,
   holds = function(v)
     return math.max(v.search_shared, v.fallback_shared + FALLBACK_STATIC_BYTES) <= v.target.shared_limit
   end,
@@ -81,12 +82,14 @@ screening.pool_fits = {
 ---@type Constraint
 screening.bins_fit = {
   name = "a refining thread has at most 16 bins, and the largest blocks are for k in the thousands",
+  own = screening.parameters,
   holds = function(v) return v.bins <= 16 and (v.refine_threads < 1024 or v.asked.k > 1024 and v.refine_batch < 4) end,
 }
 
 ---@type Constraint
 screening.batch_fits = {
   name = "only short rows are refined eight at a time",
+  own = screening.parameters,
   holds = function(v) return v.refine_batch < 8 or v.chain_pieces <= 2 end,
 }
 

@@ -48,6 +48,20 @@ class SpaceTest(OpFileTest):
             narrowed = self.own("--config", config)
             self.assertEqual(narrowed, {"variants": 5, "threads": "32|128", "blocks": "1|2|4"})
 
+    def test_parameters_that_are_checked_apart_list_what_whole_checks_allow(self):
+        flags = ["--op", "knn-dot", "--shape", "900x90000x300", "--k", "600", "--family", "mma"]
+        fixed = "tile_m=128,tile_n=128,tile_d=32,threads=128,stages=3,step=16,bundle=1"
+        levels = {"warp_m": (16, 64), "refine_threads": (128, 512, 1024), "refine_batch": (2, 4)}
+        valid = 0
+        for values in itertools.product(*levels.values()):
+            config = ",".join(f"{name}={x}" for name, x in zip(levels, values, strict=True))
+            shown = self.autotune("show", *flags, "--config", f"{fixed},{config}", status=None)
+            valid += shown.returncode == 0
+        config = ",".join(f"{name}={'|'.join(map(str, xs))}" for name, xs in levels.items())
+        listed = self.space(*flags, "--config", f"{fixed},{config}")["mma"]
+        self.assertEqual(listed["variants"], valid)
+        self.assertTrue(1 < valid < 12, valid)
+
     def test_a_family_is_dropped_if_it_lacks_what_is_wanted(self):
         self.assertLessEqual({"wgmma", "fma"}, set(self.space(*EUCLID)))
         self.assertEqual(list(self.space(*EUCLID, "--family", "fma")), ["fma"])
