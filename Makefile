@@ -98,7 +98,7 @@ results: build/autotune
 	$(TOOLS)/results.sh $< $(or $(SWEEP),db/sweeps/h100-pytorch.csv) docs
 
 picture: build/autotune
-	$(TOOLS)/picture.sh $(or $(REPORT),--op euclid --fp16)
+	$(TOOLS)/picture.sh $(or $(REPORT),--op euclid --fp16 --shape 2000x50000x300)
 
 clean:
 	rm -rf build
