@@ -1,4 +1,4 @@
-"""Tuned CUDA kernels for NumPy, CuPy and PyTorch arrays.
+"""Tuned CUDA kernels for NumPy, CuPy, JAX and PyTorch arrays.
 
     distances, indices = autotune.knn(queries, corpus, k=10)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy
@@ -60,6 +60,8 @@ def place_of(array: Any) -> Place:
 def adopt(place: Place, array: Any) -> Any:
     """An array that must suit that place, and have a dimension or more."""
     own = place_of(array)
+    if own is not place and isinstance(own, _jax.Traced):
+        raise InputError(_jax.CANNOT_TRACE)
     if own is not place and not (own.mixes and place.mixes):
         raise InputError(f"one array is of {place} and one of {own}; move one of them")
     adopted = place.adopt(array)
@@ -68,13 +70,15 @@ def adopt(place: Place, array: Any) -> Any:
     return adopted
 
 
-def gather(*given: Any, traceable: bool = False) -> tuple[Place, list[Any], str]:
-    """Checks that arrays are in one place. Returns it, them, and the type to work in."""
-    place = place_of(next(filter(_jax.is_tracer, given), given[0]))
-    if isinstance(place, _jax.Traced) and not traceable:
-        raise InputError(
-            "JAX can trace only matmul, cdist, topk and knn; call this outside jax.jit"
-        )
+def gather(*given: Any, traced: Iterable[Any] | None = None) -> tuple[Place, list[Any], str]:
+    """Checks that arrays are in one place. Returns it, them, and the type to work in.
+
+    A call that JAX can trace gives its other arguments in `traced`, since any of them may be a tracer.
+    """
+    tracers = () if traced is None else filter(_jax.is_tracer, (*given, *traced))
+    place = place_of(next(iter(tracers), given[0]))
+    if traced is None and isinstance(place, _jax.Traced):
+        raise InputError(_jax.CANNOT_TRACE)
     arrays = [adopt(place, array) for array in given]
     return place, arrays, common_type(*map(place.type_of, arrays))
 

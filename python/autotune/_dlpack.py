@@ -1,4 +1,4 @@
-"""Arrays of any other framework, such as JAX, through DLPack and the array API standard."""
+"""Arrays of any other framework, and JAX's outside its programs, through DLPack."""
 
 from __future__ import annotations
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from . import _session
 from ._arrays import adopt
+from ._jax import is_tracer
 from ._kernel import Packer
 from ._library import InputError, Row, Settings
 from ._places import Place
@@ -60,6 +61,8 @@ def _refusal(text: object, name: str, complaint: str) -> InputError:
 def scalar_of(value: Any) -> float | None:
     if isinstance(value, str | bytes) or getattr(value, "ndim", 0) > 0:
         return None
+    if is_tracer(value):
+        raise InputError("JAX is tracing a scalar of the epilogue; make that argument static")
     if getattr(value, "requires_grad", False):
         raise InputError("an epilogue has no gradients; detach its arguments")
     try:

@@ -20,6 +20,8 @@ from ._places import Place
 from ._session import KERNEL_CACHES
 from ._types import FLOATING
 
+CANNOT_TRACE = "JAX can trace only matmul, cdist, topk and knn; call this outside jax.jit"
+
 # Given a place, and a step's inputs and results there, it fills the results.
 Step = Callable[[Place, list[Any], list[Any]], None]
 
@@ -39,7 +41,9 @@ class InCallback(Place):
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> DeviceArray:
         if DeviceArray(0, shape, dtype, None).nbytes > self._workspace.nbytes:
-            raise OutOfMemory("this GPU needs more workspace than JAX's default device; swap them")
+            raise OutOfMemory(
+                "this GPU needs more workspace than the first; put it first in CUDA_VISIBLE_DEVICES"
+            )
         return self._workspace
 
     def stream(self) -> int:

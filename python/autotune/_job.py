@@ -103,11 +103,12 @@ class Job:
         return replace(self, place=place, a=a, b=b, extras=extras)
 
     def _stage(self, place: Traced, shape: tuple[int, ...], types: list[str]) -> tuple[Any, ...]:
-        if self._sums_nothing():
-            return (place.module.zeros(shape, types[0]),)
+        if self._sums_nothing() or self.k == 0:
+            return tuple(place.module.zeros(shape, int if it == "int64" else it) for it in types)
         size, kernel = c_size_t(), None if place.device is None else self.find_kernel()
         if kernel:
-            _library.workspace(kernel.handle, kernel.pack(self._arguments(kernel, types)), size)
+            arguments = self._arguments(kernel, [None] * len(types))  # sizing needs no addresses
+            _library.workspace(kernel.handle, kernel.pack(arguments), size)
         bare = self._moved(place, [() for _ in self._arrays()])  # a step must keep no tracer
 
         def step(where: Place, inputs: list[Any], results: list[Any]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import _library, _session
-from ._arrays import adopt, place_of
+from ._arrays import gather
 from ._driver import Mirror
 from ._job import queue
 from ._library import InputError, Row
@@ -59,8 +59,7 @@ class Op:
         by default that of the first floating array."""
         if not arrays:
             raise InputError("give the op its input arrays")
-        place = place_of(arrays[0])
-        adopted = [adopt(place, it) for it in arrays]
+        place, adopted, _ = gather(*arrays)
         floating = [it for it in map(place.type_of, adopted) if it in FLOATING]
         chosen = type_name(dtype) if dtype else next(iter(floating), "")
         problem = {"dtype": PRECISIONS.get(chosen, chosen or None), "options": options}

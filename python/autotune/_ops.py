@@ -132,7 +132,7 @@ def matmul(
 
     `epilogue` is applied to each result x, as in `"gelu(x + bias[j])"`, and `args` has its others.
     """
-    place, (x, y), dtype = gather(a, b, traceable=True)
+    place, (x, y), dtype = gather(a, b, traced=(args or {}).values())
     job = job_of_product(place, dtype, x, y, {"op": "gemm", "math": math})
     product: Array = _matrix(job, out_dtype, out, epilogue, args)
     return product
@@ -155,7 +155,7 @@ def cdist(
     `out_dtype="int32"` gives the exact dot products of two int8 or two uint8 arrays.
     `epilogue` and `args` are as for `matmul`.
     """
-    place, (x, y), dtype = gather(a, b, traceable=True)
+    place, (x, y), dtype = gather(a, b, traced=(args or {}).values())
     require_rows(x)
     op = op_for(metric, PAIRWISE_OPS)
     if out_dtype is not None and type_name(out_dtype) == "int32":
@@ -172,6 +172,6 @@ def topk(
     x: Array, k: int = 10, *, smallest: bool = False, out: tuple[Array, Array] | None = None
 ) -> TopK:
     """The k largest or smallest values of each row, best first, and their columns."""
-    place, (rows,), dtype = gather(x, traceable=True)
+    place, (rows,), dtype = gather(x, traced=())
     job = job_of_topk(place, dtype, rows, {"op": "topk", "smallest": bool(smallest)}, checked_k(k))
     return TopK(*job.run(dtype, out))

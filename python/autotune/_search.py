@@ -132,7 +132,7 @@ def knn(
     `exclude_self` drops row i from query i's list, which still has k places. Its copies stay.
     """
     settings = search_settings(metric, math)
-    place, (a, b), _ = gather(queries, corpus, traceable=True)
+    place, (a, b), _ = gather(queries, corpus, traced=[allow])
     dtype = search_type(settings["op"], place.type_of(a), place.type_of(b))
     require_rows(b)
     mask = checked_mask(place, allow, b.shape[-2])

@@ -11,8 +11,7 @@ local layout = {}
 
 ---A column-major product is the row-major one of the transposes, in the other order.
 function layout.derive(v, needs)
-  local trans, by_columns = v.problem.options.trans --[[@as string]], v.problem.options["col-major"]
-  local a_mn_major, b_mn_major = (trans:sub(1, 1) == "t") ~= by_columns, (trans:sub(2, 2) == "n") ~= by_columns
+  local by_columns, a_mn_major, b_mn_major = v.problem.options["col-major"], operands.mn_major(v.problem)
   v.x, v.rows, v.x_mn_major, v.y, v.columns, v.y_mn_major = "a", "m", a_mn_major, "b", "n", b_mn_major
   v.swapped = v.swapped and not by_columns -- by columns, x is b already
   if by_columns or v.swapped then

@@ -1,6 +1,7 @@
 -- Estimates the microseconds that a matrix product takes (docs/search.md): the mainloops, which the kNN
 -- screens share, and the passes round them. A configuration here holds parameters, and no derived values.
 local machines = require("host.machine")
+local operands = require("gemm.operands")
 
 local ceil, max, min, overlap = math.ceil, math.max, math.min, machines.overlap
 local LAUNCH, ROUND_TRIP = machines.LAUNCH, machines.ROUND_TRIP
@@ -149,9 +150,8 @@ end
 ---@return integer # and of b
 local function line_lengths(problem)
   if problem.op.fixed then return problem.d, problem.d end
-  local trans, by_columns = problem.options.trans --[[@as string]], problem.options["col-major"]
-  return (trans:sub(1, 1) == "t") ~= by_columns and problem.m or problem.d,
-    (trans:sub(2, 2) == "n") ~= by_columns and problem.n or problem.d
+  local a_mn_major, b_mn_major = operands.mn_major(problem)
+  return a_mn_major and problem.m or problem.d, b_mn_major and problem.n or problem.d
 end
 
 ---The call itself, and all its kernels but the product.

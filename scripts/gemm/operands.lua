@@ -92,6 +92,14 @@ function operands.vector_width(count, dtype)
   return math.min(count & -count, 16 // dtype.size)
 end
 
+---@param problem Problem a `gemm`
+---@return boolean # whether a is stored with its rows as columns
+---@return boolean # and b, whose rows here are the result's columns
+function operands.mn_major(problem)
+  local trans, by_columns = problem.options.trans --[[@as string]], problem.options["col-major"]
+  return (trans:sub(1, 1) == "t") ~= by_columns, (trans:sub(2, 2) == "n") ~= by_columns
+end
+
 ---Shares a row's loads among as few lanes as keep them all in flight, else among a warp, in batches.
 ---@param loads integer
 ---@param lanes integer the fewest

@@ -86,7 +86,8 @@ local fields = require("host.fields")
 
 ---@class Constraint
 ---@field name string what must hold, for the message when nothing does
----@field own Parameter[]? the only ones that it depends on, if no constraint without this field depends on them
+---@field own Parameter[]? these are checked apart. It must depend on no others, and constraints without this field
+---must not depend on these, even through `derive`
 ---@field holds fun(v: table): boolean
 
 ---@class Recipe how to make a program. `v` holds `problem`, `target`, parameters and derived values.

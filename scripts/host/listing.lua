@@ -1,8 +1,8 @@
 -- Lists a space's valid configurations.
 --
 -- Checking a configuration costs far more than writing it down, and many parameters have no say in
--- the verdict. So a parameter is left out of `v` until `derive` or a constraint is seen to read it,
--- and one verdict serves all the values of those that are never read. Constraints may also claim some
+-- the outcome. So a parameter is left out of `v` until `derive` or a constraint is seen to read it,
+-- and one check serves all the values of those that are never read. Constraints may also claim some
 -- parameters as their own. Those are then checked apart from the rest, so the two costs add, and do not multiply.
 local words = require("host.words")
 
@@ -73,15 +73,15 @@ local function check_all(space, read)
   return valid, noticed
 end
 
----@class Verdicts on the combinations of some of a space's parameters
+---@class Validity of the combinations of some of a space's parameters
 ---@field valid table<integer, true>
 ---@field strides table<string, integer> what a step of each parameter that was read adds to a number
 
 ---@param space Space
 ---@param is_varied fun(parameter: Parameter): boolean the others keep their first values
 ---@param constraints Constraint[]
----@return Verdicts
-local function verdicts(space, is_varied, constraints)
+---@return Validity
+local function validity_of(space, is_varied, constraints)
   local part = { family = { derive = space.family.derive, constraints = constraints }, given = words.merge(space.given),
     parameters = words.filter(space.parameters, is_varied) }
   for _, parameter in ipairs(space.parameters) do
@@ -101,11 +101,11 @@ local function verdicts(space, is_varied, constraints)
 end
 
 ---@param parameters Parameter[]
----@param first Verdicts
----@param second Verdicts on other parameters
+---@param first Validity
+---@param second Validity of other parameters
 ---@return string
 local function write_points(parameters, first, second)
-  local points, settled = {}, 0 -- from that depth on, the first verdict is known
+  local points, settled = {}, 0 -- from that depth on, the first is known
   for depth, parameter in ipairs(parameters) do
     if first.strides[parameter.name] then settled = depth end
   end
@@ -136,8 +136,8 @@ function listing.points(space)
       claimed[parameter.name] = true
     end
   end
-  return write_points(space.parameters, verdicts(space, function(it) return not claimed[it.name] end, shared),
-    verdicts(space, function(it) return claimed[it.name] == true end, claiming))
+  return write_points(space.parameters, validity_of(space, function(it) return not claimed[it.name] end, shared),
+    validity_of(space, function(it) return claimed[it.name] == true end, claiming))
 end
 
 return listing

@@ -22,7 +22,7 @@ local WINNER_FAVOUR, EVEN_DISTANCE, MOST_DISTRUST = 0.8, 4, 1.3
 ---@field estimate_us number that, corrected, and with what the family risks on other data
 ---@field winner integer which of the given winners it is, from 1; else 0
 
----@class Contender
+---@class RankedCandidate
 ---@field space Space
 ---@field values table
 ---@field group string
@@ -70,7 +70,7 @@ local function read_winner(config)
   return values
 end
 
----@param entries Contender[]
+---@param entries RankedCandidate[]
 ---@param space Space
 ---@param machine Machine
 ---@param winners string lines of a family, a configuration and a distance

@@ -59,6 +59,9 @@ class OptionsTest(ProgramTest):
             for part in ["--op dot", "--fp16", "--out-dtype fp32"]:
                 self.assertIn(part, row["problem"])
 
+    def test_a_list_of_numbers_may_come_before_the_command(self):
+        self.assertIn("autotune bench", self.autotune("--fp", 16, 32, "bench", "--help").stdout)
+
     def test_version(self):
         for words in (["--version"], ["run", "--version"]):
             self.assertRegex(self.autotune(*words).stdout, r"\Aautotune \d+\.\d+\.\d+\n\Z")

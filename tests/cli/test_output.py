@@ -46,6 +46,7 @@ class FormatTest(ProgramTest):
 
     def test_csv_keeps_text_as_text(self):
         plain = ["a,b", 'say "so"', "two\nlines", "", "<b>", "--op dot --fp16 --shape 1x2x3"]
+        plain.append("--op own@0f --fp16 --options a=1,b=2")
         formulas = ["=1+1", "+1", "-1+1", "@SUM(A1)", " =1,2", "--op +SUM(A1)"]
         self.assertEqual(
             self.from_csv(as_text(word.encode()) for word in plain + formulas),

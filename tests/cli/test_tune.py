@@ -119,6 +119,11 @@ class BadSuiteTest(ProgramTest):
                 self.assertIn("s.csv:4: ", message)
                 self.assertIn(expected, message)
 
+    def test_a_file_that_cannot_be_tuned_on_is_not_given_the_default_shape(self):
+        flags = ("--op", "dot", "--fp16", "--bf16", "--format", "csv")
+        summary = self.autotune("tune", *flags, "missing.npy", status=2).stdout
+        self.assertEqual([line[:5] for line in summary.splitlines()[1:]], ["fp16,", "bf16,"])
+
     def test_a_missing_or_empty_suite(self):
         self.assertIn("cannot read s.csv", self.refusal("--suite", "s.csv"))
         self.write("s.csv", "op,shape\n")

@@ -40,6 +40,17 @@ class CommentTest(ExportTest):
         command = shlex.split(stated(source, "Made by"))
         self.assertEqual(self.autotune(*command[1:], "-o", "-").stdout, source.read_text())
 
+    def test_its_command_names_the_templates_that_were_replaced(self):
+        tile = (ROOT / "templates/gemm/tile.cuh").read_text()
+        self.write("own/gemm/tile.cuh", tile + "constexpr int PLANTED = 1;\n")
+        source = self.export(*PROBLEM, "--family", "mma", "--templates", "own")
+        command = shlex.split(stated(source, "Made by"))
+        self.assertIn("PLANTED", self.autotune(*command[1:], "-o", "-").stdout)
+
+    def test_a_file_that_is_replaced_keeps_its_permissions(self):
+        self.export(*PROBLEM).chmod(0o600)
+        self.assertEqual(self.export(*PROBLEM).stat().st_mode & 0o777, 0o600)
+
     def test_only_the_helpers_that_the_plan_needs_are_there(self):
         plain, hopper = (
             self.export(*SCALE, "--arch", "sm_90a", "--family", family, name=family).read_text()

@@ -44,6 +44,7 @@ static void spellings_agree(void **state)
         assert_reads(forms[i], "op=dot dtype=fp16 out-dtype=fp32 n=5000 ;");
     assert_reads("op,smallest,flags\ntopk,Yes\ntopk,no\ntopk,,--smallest",
                  "op=topk smallest=1 ;op=topk smallest=0 ;op=topk smallest=1 ;");
+    assert_reads("op,flags\ndot,--config 'tile_m=64'", "op=dot config=tile_m=64 ;");
     assert_reads("op,config\ndot,\"tile_m=64|128,threads=256\"",
                  "op=dot config=tile_m=64|128,threads=256 ;");
 }

@@ -27,6 +27,15 @@ class Jitted:
             found = jax.jit(lambda a, allow: autotune.knn(a, corpus, 2, allow=allow))(A, allow)
         assert_array_equal(found.indices, [[7, -1]] * len(A))
 
+    def test_a_mask_alone_may_be_traced_and_k_may_be_zero(self):
+        a, b = map(jax.numpy.asarray, (A, B))
+        found = jax.vmap(lambda allow: autotune.knn(a, b, 1, allow=allow))(
+            np.eye(3, len(B), 4, bool)
+        )
+        assert_array_equal(found.indices[..., 0], np.repeat([[4], [5], [6]], len(A), 1))
+        for result in jax.jit(lambda a: autotune.knn(a, b, 0))(a):
+            self.assertEqual(result.shape, (len(A), 0))
+
     def test_batches_epilogues_and_empty_sums_are_traced(self):
         a, b, bias = normal(3, 5, 19), normal(3, 19, 4), normal(4)
 

@@ -14,6 +14,13 @@ DESCRS = {integers.INT8: "|i1", integers.UINT8: "|u1"}
 
 
 class IntegersTest(RunTest):
+    def test_a_result_that_an_fp32_file_would_lose_is_refused(self):
+        for row, descr, flag in (([255] * 1001, "|u1", "--uint8"), ([1e100], "<f8", "--fp64")):
+            rows = self.save("rows.npy", npy([row], descr))
+            done = self.run_op("dot", flag, rows, "-o", "products.fbin", status=None)
+            self.assert_refused(done, "products.fbin", "write a .npy")
+            self.assertFalse((self.home / "products.fbin").exists())
+
     def search(self, op, *arguments):
         """The lists of neighbours, and the type of their scores."""
         self.run_op(op, *arguments, "-o", "indices.npy", "--scores", "scores.npy")

@@ -32,6 +32,12 @@ class Kmeans(RunTest):
         self.kmeans("--k", 1, rows, "-o", "labels.npy")
         self.assertIn(b"'shape': (4,)", self.content("labels.npy"))
 
+    def test_centres_that_look_like_a_header_are_reported_or_read_as_data(self):
+        rows = self.save("rows.npy", npy([[0, 1], [0.5, 0.5], [9.5, 9.5]]))
+        init = self.save("init.csv", "0,1\n0.5,0.5\n9.5,9.5\n")
+        self.assertRegex(self.kmeans("--k", 2, rows, "--init", init).stderr, "init.csv.*header")
+        self.kmeans("--k", 3, init, "--init", init, "--header", "no")
+
     def test_a_terminal_gets_a_bar(self):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
@@ -54,6 +60,7 @@ class Kmeans(RunTest):
             ("read and then overwritten", rows, "--k", 1, "--init", init, "-o", init),
             ("written twice", rows, "--k", 1, "-o", old),
             ("takes no --scores", rows, "--k", 1, "--scores", "scores.npy"),
+            ("takes no --radius", rows, "--k", 1, "--radius", 1),
             ("does not take int8", rows, "--k", 1, "--int8"),
             ("row 1 (from 0)", self.save("nan.npy", npy([[0], [float("nan")]])), "--k", 1),
         ]:

@@ -73,6 +73,17 @@ class WordsTest(RunTest):
 
 
 class TablesTest(RunTest):
+    def test_a_comment_is_passed_over_even_if_it_could_be_a_row(self):
+        table = LABELLED.replace("queen", "# note,1,2,3\nqueen")
+        self.assertEqual(self.read_words("noted.csv", table), (WORDS, ROWS))
+
+    def test_a_json_document_is_known_behind_a_byte_order_mark(self):
+        self.assert_unreadable("rows.json", "\ufeff[[1.5,2],[3,4]]", "a JSON document")
+
+    def test_too_many_dimensions_are_blamed_on_the_flag(self):
+        rows = self.save("rows.txt", "0.5 0.25\n1.5 2.5\n")
+        self.assert_refused(self.run_op("add", rows, "--dimensions", 2, status=None), "lower it")
+
     def test_dressing_that_changes_nothing(self):
         forms = {
             "plain": PLAIN,

@@ -118,6 +118,24 @@ static void our_t4_reads_back_as_a_recorded_space(void **state)
     store_close(results);
 }
 
+static void t4_calls_a_variant_wrong_only_while_its_code_is_the_same(void **state)
+{
+    (void)state;
+    store *results = results_open("db");
+    measurement wrong = some_measurement(64, 500), right = wrong;
+    wrong.status = OUTCOME_WRONG;
+    results_measure(results, some_problem("dot", 1, 2, 0), wrong);
+    for (int is_changed = 0; is_changed < 2; is_changed++) {
+        char *json = NULL;
+        right.hash[0] = is_changed ? 'e' : wrong.hash[0];
+        results_measure(results, some_problem("dot", 1, 2, 0), right);
+        assert_done(store_dump_t4(results, (store_filter){0}, false, &json, error));
+        assert_int_equal(strstr(json, "\"invalidity\":\"correct\"") != NULL, is_changed);
+        free(json);
+    }
+    store_close(results);
+}
+
 static void a_bad_dump_adds_nothing(void **state)
 {
     (void)state;
@@ -268,6 +286,7 @@ int main(void)
         scratch_test(any_text_and_any_number_round_trip),
         scratch_test(a_dump_of_winners_has_their_code_line_by_line_and_no_more),
         scratch_test(our_t4_reads_back_as_a_recorded_space),
+        scratch_test(t4_calls_a_variant_wrong_only_while_its_code_is_the_same),
         scratch_test(a_bad_dump_adds_nothing),
         scratch_test(the_faster_rival_wins_until_a_later_run_has_its_say),
         scratch_test(a_run_cannot_supersede_a_winner_that_it_never_met),

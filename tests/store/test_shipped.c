@@ -43,6 +43,16 @@ static int set_up(void **state)
     return result;
 }
 
+static void a_shipped_winner_keeps_its_search_until_the_user_has_a_winner(void **state)
+{
+    (void)state;
+    store *results = open_under("first");
+    results_measure(results, some_problem("dot", 1, 2, 0), some_measurement(3, 30));
+    const char *sql = "SELECT time_us, origin FROM measurements WHERE op = 'dot' ORDER BY 1";
+    assert_string_equal(results_select(results, sql), "10|shipped;30|local");
+    store_close(results);
+}
+
 static void shipped_results_show_where_the_user_has_none(void **state)
 {
     (void)state;
@@ -191,6 +201,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         shipped_test(shipped_results_show_where_the_user_has_none),
+        shipped_test(a_shipped_winner_keeps_its_search_until_the_user_has_a_winner),
         shipped_test(sql_loads_what_it_reads),
         shipped_test(the_checker_is_asked_once_and_only_of_rows_returned),
         shipped_test(an_old_winner_stored_again_stays_stale),

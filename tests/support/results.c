@@ -96,6 +96,16 @@ void results_tune(store *results, winner best)
     assert_done(store_finish_run(results, run, &best, &results_error));
 }
 
+void results_measure(store *results, problem task, measurement result)
+{
+    int64_t run = 0;
+    int64_t id = 0;
+    assert_done(store_begin_run(results, &some_device, &task, &some_conditions, "model", &run,
+                                &results_error));
+    assert_done(store_record(results, run, &result, &id, &results_error));
+    assert_done(store_finish_run(results, run, NULL, &results_error));
+}
+
 const char *results_select(store *results, const char *sql)
 {
     static text answer;

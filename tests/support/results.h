@@ -32,6 +32,9 @@ store *results_open(const char *name);
 /* Stores a whole run: one measurement, and `best` as its winner. */
 void results_tune(store *results, winner best);
 
+/* Stores a run that has one measurement, and no winner. */
+void results_measure(store *results, problem task, measurement result);
+
 /* The rows as "a|b;c|d", a null as "-". Valid until the next call. */
 const char *results_select(store *results, const char *sql);
 

@@ -79,7 +79,7 @@ class Choice(ProgramTest):
 class Calibration(ShimTest):
     rows = Choice.rows
 
-    def test_a_survey_times_the_candidates_and_stores_no_winner(self):
+    def test_calibration_times_the_candidates_and_stores_no_winner(self):
         costed = ("autotune.family({", "autotune.family({ cost = function() return 12 end,")
         op = ["--op-file", self.write("op.lua", edited(costed, text=NEGATE)), "--shape", 999]
         (listed,) = self.rows("show", *op, "--candidates")

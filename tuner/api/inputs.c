@@ -223,7 +223,7 @@ static autotune_status check_claims(const inputs *self, autotune_session *sessio
     return check_sizes(self, session, &work, a, b, &whole, error);
 }
 
-static void report(const vectors *file, const tune_context *context)
+void inputs_report(const vectors *file, const tune_context *context)
 {
     context_notice(context, "%s: %lld x %lld in %s%s", file->in.path, (long long)file->values.rows,
                    (long long)file->values.columns, dtype_name(file->values.dtype),
@@ -237,7 +237,7 @@ static void report(const vectors *file, const tune_context *context)
 /* The reader's notices name flags, which apply to A and B alone. */
 static void report_argument(const vectors *file, const tune_context *context)
 {
-    report(file, context);
+    inputs_report(file, context);
     if (file->notices.length)
         context_notice(
             context,
@@ -286,7 +286,7 @@ static autotune_status load_files(inputs *self, autotune_session *session, const
     TRY(check_claims(self, session, request, error));
     for (vectors *file = self->files; file < self->files + count; file++) {
         TRY(vectors_load(file, self->order.work.input, error));
-        report(file, &session->context);
+        inputs_report(file, &session->context);
     }
     const char *names = settings_text(request, "names");
     return names ? vectors_name_rows(&self->files[count - 1], names, error) : AUTOTUNE_OK;

@@ -31,6 +31,9 @@ autotune_status inputs_load_arguments(inputs *self, autotune_session *session,
                                       const autotune_setting *request, autotune_error *error);
 void inputs_close(inputs *self);
 
+/* Passes on what the reader has to say about a file. */
+void inputs_report(const vectors *file, const tune_context *context);
+
 /* The row of the first file that a row of results is about. */
 int64_t inputs_query_row(const inputs *self, int64_t row);
 

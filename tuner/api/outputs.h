@@ -12,7 +12,7 @@ typedef struct outputs {
     const autotune_receiver *receiver; /* NULL if there is a main file */
     matrix_file files[OUTPUTS];        /* one that is not wanted has no path */
     text row;                          /* cells, then their text; or the lists of pairs */
-    int64_t infinite;                  /* fp16 results so far that are */
+    int64_t infinite;                  /* how many fp16 results are, so far */
     pair_list pairs; /* of a radius search, which are written once all are found */
     text offsets;
 } outputs;

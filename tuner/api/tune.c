@@ -23,7 +23,7 @@ autotune_status order_read(autotune_session *session, const autotune_setting *re
                           .budget = DEFAULT_BUDGET_SECONDS,
                           .variants = UINT64_MAX,
                           .fresh = settings_flag(request, "fresh"),
-                          .survey = settings_flag(request, "candidates"),
+                          .calibrates = settings_flag(request, "candidates"),
                           .resume = settings_flag(request, "resume")};
     shape_range range;
     TRY(session_range(session, request, &range, error));

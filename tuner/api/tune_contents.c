@@ -92,7 +92,7 @@ static autotune_status tune_on_call(autotune_session *session, tune_order order,
     own_data_name(call->hash, data);
     order.data = data;
     order.own_trial = &call->what;
-    order.resume = order.survey = false;
+    order.resume = order.calibrates = false;
     order.tried = findings_table();
     if (!order.tried)
         return error_no_memory(error);

@@ -46,7 +46,7 @@ autotune_status case_record_shortage(const bench_case *self, const implementatio
     return record_timing(self->within, &row, error);
 }
 
-/* A buffer of one column is held as one row, which the CPU's threads can then share. */
+/* An elementwise op's arrays are held as one row, which the CPU's threads can then share. */
 static matrix shape_of(const workload *work, int place)
 {
     const signature_parameter *buffer = &work->takes.parameters[place];

@@ -34,7 +34,7 @@ static autotune_status make_scratch(void *context, autotune_error *error)
 
 static void write_picks(const bench_case *at, const cpu_job *band, int64_t first)
 {
-    double sign = at->work.takes.merge == MERGE_LARGEST ? -1 : 1;
+    double sign = workload_sign(&at->work);
     int64_t *indices = matrix_at(at->out.indices, first, 0);
     for (int64_t i = 0; i < band->m * band->k; i++) {
         indices[i] = band->picks[i].index;

@@ -180,8 +180,8 @@ static size_t skip_flags(char *const *words)
         bool takes_next =
             known->value && !strchr(words[at], '=') && words[at + 1] && !owner_of(words[at + 1]);
         at += takes_next ? 2 : 1;
-        while (known->value && continues_list(known, words[at]))
-            at++;
+        while (known->value && words[at] && strspn(words[at], "0123456789") == strlen(words[at]))
+            at++; /* the rest of a list, if some command's flag of that name takes one */
     }
     return at;
 }

@@ -47,7 +47,8 @@ static autotune_status run(const invocation *call, autotune_error *error)
 
 static const flag own_flags[] = {
     {"all", NULL, "every measurement, not only the winners", 0},
-    {"sql", "'SELECT ...'", "a read-only statement on the views winners and measurements", 0},
+    {"sql", "'SELECT ...'", "a read-only statement on winners, measurements and the other views",
+     0},
     {"family", "FAMILY", "only this family of kernels", 0},
     {0},
 };

@@ -23,10 +23,10 @@ static void print_number(autotune_cell cell)
 }
 
 /* Whether a spreadsheet would run this as a formula. A problem string ("--op dot --fp16") is left
- * as it is: programs match on it, and it has none of the characters that a function call needs. */
+ * as it is, since programs match on it, unless it has characters that a function call needs. */
 static bool is_formula(const char *text)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789 ._-";
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789 ._-=,@";
     if (strncmp(text, "--op ", 5) == 0 && text[strspn(text, plain)] == '\0')
         return false;
     char first = text[strspn(text, " \t\r\n")];

@@ -46,12 +46,17 @@ static autotune_status tune(const invocation *call, const autotune_setting *requ
                                error);
 }
 
+/* With files, the shape is not known until they are read. */
+static const char *label_of(const invocation *call, const struct task *task)
+{
+    return call->operand_count ? settings_get(&task->request, "dtype") : task->problem;
+}
+
 static autotune_status run_task(const invocation *call, const batch *self, size_t index,
                                 autotune_table *summary, autotune_error *error)
 {
     const struct task *task = &self->tasks[index];
-    console_say("[%zu/%zu] %s", index + 1, self->count,
-                call->operand_count ? settings_get(&task->request, "dtype") : task->problem);
+    console_say("[%zu/%zu] %s", index + 1, self->count, label_of(call, task));
     autotune_table *ranking = NULL;
     autotune_status status = tune(call, task->request.items, &ranking, error);
     console_clear();
@@ -78,7 +83,7 @@ static autotune_status batch_run(const invocation *call, const batch *self, auto
         if (status == AUTOTUNE_OK || status == AUTOTUNE_INTERRUPTED)
             continue;
         console_say("Failed: %s", error->message);
-        summary_add_failure(summary, self->tasks[i].problem, error->message);
+        summary_add_failure(summary, label_of(call, &self->tasks[i]), error->message);
         failed++;
         refused += status == AUTOTUNE_BAD_INPUT;
     }

@@ -65,8 +65,7 @@ size_t compilers_idle(const compilers *self)
 /* The first idle seat, with a live child. */
 static autotune_status take_seat(compilers *self, seat **taken, autotune_error *error)
 {
-    if (compilers_idle(self) == 0)
-        return error_failed(error, "every compiler is busy; collect a result first");
+    assert(compilers_idle(self) > 0);
     seat *idle = self->seats;
     while (idle->busy)
         idle++;

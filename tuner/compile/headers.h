@@ -14,7 +14,7 @@ typedef struct headers {
 } headers;
 
 /* The toolkit is the one that `nvrtc_path` lies in, or else $CUDA_HOME, $CUDA_PATH or
- * /usr/local/cuda. If none has headers, the compiler will say which one it cannot find. */
+ * /usr/local/cuda and /usr. If none has headers, the compiler will say which one it cannot find. */
 void headers_find(const char *nvrtc_path, headers *self);
 
 #endif

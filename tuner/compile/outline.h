@@ -34,9 +34,9 @@ typedef struct outline {
 } outline;
 
 /* False if memory ran out, or if the source has something that its kernels could share unseen: a
- * variable in device memory, a namespace, or a directive other than #line, #pragma unroll and a
- * #define of one line. But the source may open with one namespace that stands alone, as a second
- * program would. Free `self` either way. */
+ * variable in device memory, a namespace, or a directive other than #line, a #pragma inside
+ * brackets and a #define of one line. But the source may open with one namespace that stands alone,
+ * as a second program would. Free `self` either way. */
 bool outline_read(const char *source, outline *self);
 void outline_free(outline *self);
 

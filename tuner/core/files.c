@@ -27,11 +27,15 @@ autotune_status files_read(const char *path, text *content, autotune_error *erro
     return content->failed ? error_no_memory(error) : AUTOTUNE_OK;
 }
 
-static bool write_new(const char *path, const void *bytes, size_t length)
+/* It takes the permissions of the file that it will replace. */
+static bool write_new(const char *path, const char *replaced, const void *bytes, size_t length)
 {
     FILE *file = fopen(path, "wbxe");
     if (!file)
         return false;
+    struct stat old;
+    if (stat(replaced, &old) == 0)
+        fchmod(fileno(file), old.st_mode & ACCESSPERMS);
     bool written = fwrite(bytes, 1, length, file) == length;
     return fclose(file) == 0 && written;
 }
@@ -42,7 +46,7 @@ autotune_status files_write(const char *path, const void *bytes, size_t length,
     char draft[PATH_MAX + 32];
     snprintf(draft, sizeof draft, "%s.%d.part", path, (int)gettid());
     unlink(draft); /* a killed process of the same number may have left one */
-    if (write_new(draft, bytes, length) && rename(draft, path) == 0)
+    if (write_new(draft, path, bytes, length) && rename(draft, path) == 0)
         return AUTOTUNE_OK;
     int cause = errno;
     unlink(draft);

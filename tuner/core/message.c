@@ -18,7 +18,7 @@ typedef struct header {
 
 _Static_assert(sizeof(header) == ALIGNMENT, "a part's header keeps its bytes aligned");
 
-static bool send_all(int socket, const char *bytes, size_t length)
+bool message_send_bytes(int socket, const char *bytes, size_t length)
 {
     while (length > 0) {
         ssize_t sent = send(socket, bytes, length, MSG_NOSIGNAL);
@@ -53,7 +53,8 @@ static bool receive_all(int socket, text *body, size_t length)
 bool message_send(int socket, int kind, const void *body, size_t length)
 {
     header head = {kind, length};
-    return send_all(socket, (const char *)&head, sizeof head) && send_all(socket, body, length);
+    return message_send_bytes(socket, (const char *)&head, sizeof head) &&
+           message_send_bytes(socket, body, length);
 }
 
 bool message_receive(int socket, int *kind, text *body)

@@ -28,4 +28,7 @@ const void *message_part(message_reader *self, size_t *length);
 /* Also NULL if the part is not `length` bytes long. */
 const void *message_part_of(message_reader *self, size_t length);
 
+/* Bytes with no header, for a peer that knows how many to expect. */
+bool message_send_bytes(int socket, const char *bytes, size_t length);
+
 #endif

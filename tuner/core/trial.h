@@ -1,5 +1,5 @@
 /* One call of an op with everything decided: what a kernel is checked and timed on. Plain values,
- * so that a trial can cross a pipe. */
+ * so that a trial can be sent to the worker. */
 #ifndef CORE_TRIAL_H
 #define CORE_TRIAL_H
 

@@ -211,9 +211,7 @@ static void write_picks(const pass *self, int64_t row, cpu_pick *heap)
     cpu_picks_sort(heap, work->k);
     for (int64_t place = 0; place < work->k; place++) {
         cpu_pick pick = heap[place];
-        double score = pick.index < 0                       ? NAN
-                       : work->takes.merge == MERGE_LARGEST ? -pick.cost
-                                                            : pick.cost;
+        double score = pick.index < 0 ? NAN : workload_sign(work) * pick.cost;
         numbers_narrow(work->result, &score, matrix_at(self->band.values, row, place), 1);
         indices[place] = pick.index;
         taken += pick.index >= 0;

@@ -13,7 +13,7 @@ typedef struct guard {
     bool timed;       /* counting instructions halves Lua's speed, so built-in scripts are spared */
     size_t allocated; /* bytes that Lua holds */
     int seconds;      /* that the running call may take */
-    double started;   /* when the running call did, by the clock */
+    double started;   /* when the running call began, in clock_seconds */
     double deadline;  /* of the running call, in this thread's processor time */
 } guard;
 

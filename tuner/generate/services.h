@@ -1,4 +1,5 @@
-/* What the scripts may ask of C: the module `host`, described in scripts/host/services.lua. */
+/* What the scripts may ask of C: the module `host.services`, described in
+ * scripts/host/services.lua. */
 #ifndef GENERATE_SERVICES_H
 #define GENERATE_SERVICES_H
 

@@ -1,4 +1,4 @@
-/* What checking and timing one program found. Plain values, so that it can cross a pipe. */
+/* What checking and timing one program found. Plain values, so that the worker can send it. */
 #ifndef GPU_RESULT_H
 #define GPU_RESULT_H
 

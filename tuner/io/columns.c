@@ -146,7 +146,7 @@ static autotune_status choose_list(const table *self, span *values, autotune_err
     text_format(&self->file->remarks, ", from the lists in column %lld",
                 (long long)values->first + 1);
     if (!first.bracketed && self->form->split.separator == BLANKS && !self->file->options.separator)
-        vectors_doubt(self->file, "a space is taken to end each label; if not, give --separator");
+        vectors_warn(self->file, "a space is taken to end each label; if not, give --separator");
     return AUTOTUNE_OK;
 }
 
@@ -175,7 +175,7 @@ static autotune_status refuse_index(const table *self, autotune_error *error)
                            self->file->in.path, self->seen->rows[self->seen->top].end.line);
 }
 
-static void doubt_values(const table *self, size_t column, bool at_edge)
+static void warn_values(const table *self, size_t column, bool at_edge)
 {
     enum { LONG_RUN = 6, RATIO = 20 };
     const char *heading = heading_of(self, column);
@@ -187,11 +187,10 @@ static void doubt_values(const table *self, size_t column, bool at_edge)
     if (is_odd_one_out(self, column) || (heading && cell_heads_labels(heading)) ||
         (whole && 2 * self->fractions >= self->form->values) ||
         (whole && is_unlike && self->rows >= LONG_RUN))
-        vectors_doubt(
-            self->file,
-            "column %zu is taken as data, but is unlike the others; to set it aside, give "
-            "--label-column %zu, or the others as --columns",
-            column + 1, column + 1);
+        vectors_warn(self->file,
+                     "column %zu is taken as data, but is unlike the others; to set it aside, give "
+                     "--label-column %zu, or the others as --columns",
+                     column + 1, column + 1);
 }
 
 static void set_aside(const table *self, size_t column, column_kind *best)
@@ -250,7 +249,7 @@ autotune_status columns_assign(vectors *file, const sample *seen, layout *result
     bool has_choice = guesses && options->label_column != NO_LABELS && result->values > 1;
     for (size_t column = first; has_choice && column < end; column++)
         if (result->roles[column] == ROLE_VALUE)
-            doubt_values(&self, column, column == first || column + 1 == end);
+            warn_values(&self, column, column == first || column + 1 == end);
 
     if (result->labelled && (result->label > 0 || result->split.separator != BLANKS))
         text_format(&file->remarks, ", labels from column %zu", result->label + 1);

@@ -78,7 +78,7 @@ autotune_status refuse_foreign(const source *in, autotune_error *error)
             (!member || memmem(start, visible, member, strlen(member))))
             return refuse(in, formats[i].name, formats[i].conversion, error);
     }
-    if (is_json_document(start))
+    if (is_json_document(strncmp(start, "\xEF\xBB\xBF", 3) == 0 ? start + 3 : start))
         return refuse(in, "a JSON document", "jq -c '.[]' FILE >OUT.jsonl", error);
     return AUTOTUNE_OK;
 }

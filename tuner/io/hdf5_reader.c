@@ -11,6 +11,7 @@
 #include "core/child.h"
 #include "core/error.h"
 #include "core/library.h"
+#include "core/message.h"
 #include "io/array_choice.h"
 #include "io/hdf5.h"
 #include "io/vector_format.h"
@@ -166,14 +167,6 @@ static autotune_status describe(const hdf5_request *request, dataset *chosen, hd
     return AUTOTUNE_OK;
 }
 
-static bool send_all(int socket, const char *bytes, size_t length)
-{
-    for (ssize_t count; length > 0; bytes += count, length -= (size_t)count)
-        if ((count = send(socket, bytes, length, MSG_NOSIGNAL)) < 0)
-            return false;
-    return true;
-}
-
 /* A band is whole rows, or a run of a dataset that has one dimension. */
 static void send_values(int socket, const dataset *from, size_t element_size)
 {
@@ -187,7 +180,7 @@ static void send_values(int socket, const dataset *from, size_t element_size)
         int failed = h5.Dread(from->id, from->type, h5.Screate_simple(from->rank, count, NULL),
                               from->space, 0, band);
         alarm(0);
-        if (failed || !send_all(socket, band, count[0] * width * element_size))
+        if (failed || !message_send_bytes(socket, band, count[0] * width * element_size))
             break;
     }
     free(band);
@@ -204,8 +197,8 @@ autotune_status hdf5_serve(autotune_error *error)
     dataset chosen = {0};
     alarm(PATIENCE_SECONDS);
     autotune_status status = describe(&request, &chosen, &reply, &reply.error);
-    if (send_all(socket, (const char *)&reply, sizeof reply) && !status && reply.offset < 0 &&
-        reply.claim.rows > 0 && reply.claim.columns > 0)
+    if (message_send_bytes(socket, (const char *)&reply, sizeof reply) && !status &&
+        reply.offset < 0 && reply.claim.rows > 0 && reply.claim.columns > 0)
         send_values(socket, &chosen, (size_t)reply.claim.element.size);
     _exit(0);
 }

@@ -47,10 +47,10 @@ static bool lacks_corner(const sample *seen, size_t row)
                         sample_cell(seen, row + 1, 0).kind != CELL_EMPTY);
 }
 
-typedef enum verdict { DATA, LIKELY_DATA, EITHER, LIKELY_HEADER, HEADER } verdict;
+typedef enum header_guess { DATA, LIKELY_DATA, EITHER, LIKELY_HEADER, HEADER } header_guess;
 
 /* Judges the first row with numbers against the rows below it. */
-static verdict judge(const sample *seen)
+static header_guess sniff_header(const sample *seen)
 {
     size_t top = seen->top, below = seen->count - top - 1, with_fractions = 0;
     for (size_t row = top + 1; row < seen->count; row++)
@@ -85,7 +85,7 @@ static autotune_status pass_header_of_numbers(vectors *file, sample *seen, autot
         seen->top += !has_header && !(top > 0 && seen->split.separator == BLANKS);
         return AUTOTUNE_OK;
     }
-    verdict found = judge(seen);
+    header_guess found = sniff_header(seen);
     if (has_header) /* unless that is a title */
         found = found >= EITHER ? LIKELY_DATA : DATA;
     if (found == EITHER)
@@ -94,22 +94,22 @@ static autotune_status pass_header_of_numbers(vectors *file, sample *seen, autot
                                "--header yes if so, or --header no if it is data",
                                file->in.path, line_number);
     if (found == LIKELY_DATA && has_header)
-        vectors_doubt(file,
-                      "line %zu is taken as data; if it is a header, give --skip-lines %zu "
-                      "--header yes",
-                      line_number, line_number - 1);
+        vectors_warn(file,
+                     "line %zu is taken as data; if it is a header, give --skip-lines %zu "
+                     "--header yes",
+                     line_number, line_number - 1);
     else if (found == LIKELY_DATA)
-        vectors_doubt(file, "line %zu is taken as data; if it is a header, give --header yes",
-                      line_number);
+        vectors_warn(file, "line %zu is taken as data; if it is a header, give --header yes",
+                     line_number);
     else if (found == LIKELY_HEADER)
-        vectors_doubt(file, "line %zu is taken as a header; if it is data, give --header no",
-                      line_number);
+        vectors_warn(file, "line %zu is taken as a header; if it is data, give --header no",
+                     line_number);
     seen->top += found >= LIKELY_HEADER;
     return AUTOTUNE_OK;
 }
 
 /* A row that has nothing to read as a vector may still have been meant as one. */
-static void doubt_titles(vectors *file, const sample *seen)
+static void warn_titles(vectors *file, const sample *seen)
 {
     for (size_t row = 0; row < seen->top; row++) {
         size_t numerical = 0, count = seen->rows[row].count;
@@ -117,10 +117,10 @@ static void doubt_titles(vectors *file, const sample *seen)
             numerical += sample_cell(seen, row, column).numerical;
         if (2 * numerical >= count && count + 1 >= seen->rows[seen->top].count &&
             !series_of(seen, row).counts)
-            vectors_doubt(file,
-                          "line %zu holds numbers, and is taken as a header; if it is data, "
-                          "give --header no",
-                          seen->rows[row].end.line);
+            vectors_warn(file,
+                         "line %zu holds numbers, and is taken as a header; if it is data, "
+                         "give --header no",
+                         seen->rows[row].end.line);
     }
 }
 
@@ -139,7 +139,7 @@ autotune_status header_find(vectors *file, sample *seen, layout *result, autotun
         seen->top++;
     if (seen->top == seen->count)
         return AUTOTUNE_OK;
-    doubt_titles(file, seen);
+    warn_titles(file, seen);
     if (seen->rows[seen->top].listed > 0 || seen->top + 1 == seen->count)
         return AUTOTUNE_OK;
     /* pandas heads an unnamed column of lists with its number. */

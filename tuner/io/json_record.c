@@ -102,7 +102,7 @@ autotune_status json_split(record *self, const source *in, line row, autotune_er
     literal_accept(&state.json, ",");
     if (!literal_ended(&state.json)) {
         self->keys.length = state.known * sizeof(record_key);
-        return error_bad_input(error, "%s:%zu: this line is not one JSON object or array; mend it",
+        return error_bad_input(error, "%s:%zu: this line is not one JSON object or array; fix it",
                                in->path, in->at.line);
     }
     self->count = self->cells.length / sizeof(field);

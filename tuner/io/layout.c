@@ -32,7 +32,7 @@ static autotune_status count_fields(const vectors *file, const sample *seen, siz
     for (size_t row = seen->top; has_words && votes == 1 && row < seen->count; row++)
         if (rows[row].count != *fields && !rows[row].indented)
             return error_bad_input(error,
-                                   "%s:%zu: %zu values follow the word, and %zu on line %zu; mend "
+                                   "%s:%zu: %zu values follow the word, and %zu on line %zu; fix "
                                    "the file, or give --dimensions if a word ends in a number",
                                    file->in.path, line_of(seen, row), rows[row].count - 1,
                                    *fields - 1, line_of(seen, seen->top));
@@ -61,7 +61,7 @@ static autotune_status follow_dimension(const vectors *file, const sample *seen,
         fits |= (double)seen->rows[row].count == claimed + result->labelled;
     if (!fits)
         return error_bad_input(error,
-                               "%s:%zu: %zu values where the header claims %.0f; mend the file, or "
+                               "%s:%zu: %zu values where the header claims %.0f; fix the file, or "
                                "pass over the header with --skip-lines 1",
                                file->in.path, line_of(seen, seen->top),
                                top->count - result->labelled, claimed);
@@ -115,15 +115,15 @@ static autotune_status choose_point(vectors *file, const sample *seen, layout *r
                                "--decimal-comma, or save it without thousands separators",
                                file->in.path, last_line);
     if (commas > 0 && !plainly_decimal && !told)
-        vectors_doubt(file,
-                      "a comma, as on line %zu, could mark decimals or thousands, and is taken "
-                      "to mark decimals; give --decimal-comma if it does",
-                      last_line);
+        vectors_warn(file,
+                     "a comma, as on line %zu, could mark decimals or thousands, and is taken "
+                     "to mark decimals; give --decimal-comma if it does",
+                     last_line);
     else if (points > 0 && !plainly_decimal && !told && separator != ',' && separator != JSON)
-        vectors_doubt(file,
-                      "a point, as on line %zu, could mark decimals or thousands, and is taken "
-                      "to mark decimals; if it marks thousands, give --decimal-comma",
-                      last_line);
+        vectors_warn(file,
+                     "a point, as on line %zu, could mark decimals or thousands, and is taken "
+                     "to mark decimals; if it marks thousands, give --decimal-comma",
+                     last_line);
     if (result->point == ',')
         text_format(&file->remarks, ", decimal commas");
     return AUTOTUNE_OK;

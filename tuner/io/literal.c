@@ -1,4 +1,4 @@
-/* Only as much of the two syntaxes as the headers use, and nothing recursive. */
+/* Only as much of the two syntaxes as those files use, and nothing recursive. */
 #include "io/literal.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Reads the headers of .npy and .safetensors files, which are a Python and a JSON dictionary. A
+/* Scans Python and JSON literals: arrays' headers, JSON Lines and word2vec's counts. A
  * fault sticks, so a caller reads freely and checks `failed` once. */
 #ifndef IO_LITERAL_H
 #define IO_LITERAL_H

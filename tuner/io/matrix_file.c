@@ -172,8 +172,27 @@ static void write_binary_row(const matrix_file *self, matrix rows, int64_t row)
         }
 }
 
+/* Rounding a floating-point number is expected of an fp32 format, but not these two losses. */
+static autotune_status check_narrowing(const matrix_file *self, matrix rows, autotune_error *error)
+{
+    bool is_exact = rows.dtype == DTYPE_INT32;
+    if (stored_dtype(self, rows.dtype) != DTYPE_FP32 || !(is_exact || rows.dtype == DTYPE_FP64))
+        return AUTOTUNE_OK;
+    for (int64_t row = 0; row < rows.rows; row++)
+        for (int64_t column = 0; column < rows.columns; column++) {
+            double value = matrix_value(rows, row, column), kept = (float)value;
+            if (is_exact ? kept != value : isinf(kept) && isfinite(value))
+                return error_bad_input(
+                    error, "%s holds fp32, which cannot keep the result %.10g; write a .npy file",
+                    self->path, value);
+        }
+    return AUTOTUNE_OK;
+}
+
 autotune_status matrix_file_add(matrix_file *self, matrix rows, autotune_error *error)
 {
+    if (self->format < AS_CSV)
+        TRY(check_narrowing(self, rows, error));
     for (int64_t row = 0; row < rows.rows; row++) {
         (self->format >= AS_CSV ? write_text_row : write_binary_row)(self, rows, row);
         if (ferror(self->stream))

@@ -170,8 +170,11 @@ static autotune_status read_flag(suite_row *row, const delimited *records, char 
         value = next_word(rest);
     if (!value || !*value || *value == '-')
         return error_bad_input(error, "%s needs a value, as in %s=VALUE", word, word);
+    int length = (int)strlen(value),
+        quotes = length > 2 && value[0] == '\'' && value[length - 1] == '\'';
     char full[LINE_SIZE];
-    snprintf(full, sizeof full, "%s%s", by_width ? "fp" : "", value);
+    snprintf(full, sizeof full, "%s%.*s", by_width ? "fp" : "", length - 2 * quotes,
+             value + quotes);
     return set(row, column, records, full, error);
 }
 

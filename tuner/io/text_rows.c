@@ -18,8 +18,8 @@ typedef struct reader {
     layout *form;
     double *values; /* of the current row */
     line label;
-    bool blank;        /* the current row holds nothing */
-    bool doubted_word; /* a notice has told of a word that ends in a number */
+    bool blank;       /* the current row holds nothing */
+    bool warned_word; /* a notice has told of a word that ends in a number */
 } reader;
 
 static bool is_number(line content, char point, double *value)
@@ -91,7 +91,7 @@ static autotune_status refuse_length(const reader *self, size_t found, size_t us
 {
     return error_bad_input(
         error,
-        "%s:%zu: other rows have %zu %s, and this has %zu; mend the row, or if it is "
+        "%s:%zu: other rows have %zu %s, and this has %zu; fix the row, or if it is "
         "a title give --skip-lines",
         self->file->in.path, self->file->in.at.line, usual, things, found);
 }
@@ -117,7 +117,7 @@ static autotune_status read_value(const reader *self, line content, size_t colum
     const source *in = &self->file->in;
     int length = (int)MIN(content.end - content.start, LONGEST_QUOTED);
     const char *remedy =
-        "mend it, or if the column holds no values give --label-column or --columns";
+        "fix it, or if the column holds no values give --label-column or --columns";
     if (length == 0)
         remedy = "write nan for a missing value";
     else if (is_number(content, ',', value) ||
@@ -147,7 +147,7 @@ static autotune_status read_list(const reader *self, line content, size_t column
             in->path, in->at.line, column + 1);
     if (found.fault)
         return error_bad_input(error,
-                               "%s:%zu: column %zu is not one list of numbers, at '%.*s'; mend it",
+                               "%s:%zu: column %zu is not one list of numbers, at '%.*s'; fix it",
                                in->path, in->at.line, column + 1,
                                (int)MIN(content.end - found.fault, LONGEST_QUOTED), found.fault);
     return found.count == self->form->values
@@ -161,7 +161,14 @@ static autotune_status take_word(reader *self, line row, autotune_error *error)
 {
     const record *split = &self->form->split;
     size_t after = self->form->fields - 1;
-    if (split->count < after + !is_blank(*row.start))
+    bool is_short = split->count < after + !is_blank(*row.start);
+    if (is_short && self->file->options.dimensions)
+        return error_bad_input(
+            error,
+            "%s:%zu: --dimensions is %zu, but the word is followed by %zu; lower "
+            "it, or give --label-column none",
+            self->file->in.path, self->file->in.at.line, after, split->count - 1);
+    if (is_short)
         return refuse_length(self, split->count - 1, after, "values", error);
     size_t parts = split->count - after;
     line last = record_cell(split, parts - (parts > 0));
@@ -169,13 +176,13 @@ static autotune_status take_word(reader *self, line row, autotune_error *error)
               parts ? (line){record_cell(split, 0).start, last.end}
                     : (line){row.start, last.start - 1});
     double unused;
-    if (parts > 1 && !self->doubted_word && !self->form->listed &&
+    if (parts > 1 && !self->warned_word && !self->form->listed &&
         is_number(last, self->form->point, &unused)) {
-        vectors_doubt(self->file,
-                      "a surplus number on line %zu is taken as part of its word; if it "
-                      "is a value, mend the row or give --dimensions",
-                      self->file->in.at.line);
-        self->doubted_word = true;
+        vectors_warn(self->file,
+                     "a surplus number on line %zu is taken as part of its word; if it "
+                     "is a value, fix the row or give --dimensions",
+                     self->file->in.at.line);
+        self->warned_word = true;
     }
     return AUTOTUNE_OK;
 }
@@ -219,10 +226,12 @@ static autotune_status read_row(reader *self, line row, autotune_error *error)
     /* Unquoted, a comma that separates fields cannot be a decimal mark too. */
     bool is_plain =
         !form->listed && form->split.separator != JSON && form->point != form->split.separator;
+    bool is_remark = is_comment(row) && form->claimed_rows < 0;
     self->blank = false;
-    if (is_plain && skim(self, row))
+    /* Among word vectors, # is a word like any other. */
+    if (is_plain && (!is_remark || form->split.separator == BLANKS) && skim(self, row))
         return AUTOTUNE_OK;
-    self->blank = is_comment(row) && form->claimed_rows < 0;
+    self->blank = is_remark;
     return self->blank ? AUTOTUNE_OK : split_row(self, row, error);
 }
 
@@ -252,14 +261,14 @@ static autotune_status check_ending(const reader *self, int64_t rows, autotune_e
             file->in.path, file->in.at.line, (long long)rows - 1, self->form->label + 1);
     for (size_t i = 0; i < COUNT_OF(summaries); i++)
         if (strcasecmp(last, summaries[i]) == 0)
-            vectors_doubt(file,
-                          "the last row, '%s', is taken as data; if it sums up the others, give "
-                          "--max-rows %lld",
-                          last, (long long)rows - 1);
+            vectors_warn(file,
+                         "the last row, '%s', is taken as data; if it sums up the others, give "
+                         "--max-rows %lld",
+                         last, (long long)rows - 1);
     return AUTOTUNE_OK;
 }
 
-static void doubt_columns(const reader *self)
+static void warn_columns(const reader *self)
 {
     text named = {0};
     size_t count = 0;
@@ -268,13 +277,13 @@ static void doubt_columns(const reader *self)
             text_format(&named, count > MOST_NAMED ? ", ..." : ", %zu", column + 1);
     if (count == 1 && self->form->labelled &&
         self->form->roles[self->form->label] == ROLE_NUMERICAL)
-        vectors_doubt(
+        vectors_warn(
             self->file,
             "column %zu is taken as labels, though it holds numbers; to read it otherwise, "
             "give --label-column none, --columns or --separator",
             self->form->label + 1);
     else if (count > 0)
-        vectors_doubt(
+        vectors_warn(
             self->file,
             "the numbers in column%s%s are not taken as values; to read it otherwise, give "
             "--label-column none, --columns or --separator",
@@ -299,7 +308,7 @@ static autotune_status read_rows(reader *self, autotune_error *error)
             TRY(vectors_add_word(file, self->label.start, self->label.end, error));
         rows++;
     }
-    doubt_columns(self);
+    warn_columns(self);
     return vectors_enough(file, rows) ? AUTOTUNE_OK : check_ending(self, rows, error);
 }
 

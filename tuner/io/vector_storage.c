@@ -14,7 +14,7 @@ const char *vectors_word(const vectors *self, int64_t row)
     return self->words.bytes + ((const size_t *)self->word_starts.bytes)[row];
 }
 
-void vectors_doubt(vectors *self, const char *format, ...)
+void vectors_warn(vectors *self, const char *format, ...)
 {
     char notice[512];
     va_list arguments;
@@ -25,7 +25,7 @@ void vectors_doubt(vectors *self, const char *format, ...)
 }
 
 /* Whole numbers may be ids or counts, which rounding would make equal. */
-static void doubt_rounding(vectors *self, const double *values, int64_t count)
+static void warn_rounding(vectors *self, const double *values, int64_t count)
 {
     bool single = self->values.dtype == DTYPE_FP32;
     double exact = single ? 0x1p24 : 0x1p53;
@@ -36,9 +36,9 @@ static void doubt_rounding(vectors *self, const double *values, int64_t count)
             (size >= 0x1p53 ? !single || self->claim.element.kind : (float)size != size) &&
             size == floor(size);
         if (self->rounded)
-            vectors_doubt(self, "whole numbers as large as %.0f are rounded to %s%s", size,
-                          dtype_name(self->values.dtype),
-                          single ? "; --fp64 holds them up to 2^53" : "");
+            vectors_warn(self, "whole numbers as large as %.0f are rounded to %s%s", size,
+                         dtype_name(self->values.dtype),
+                         single ? "; --fp64 holds them up to 2^53" : "");
     }
 }
 
@@ -52,7 +52,7 @@ autotune_status vectors_add(vectors *self, const double *values, int64_t count,
         return error_no_memory(error);
     int64_t large = numbers_narrow(dtype, values, room, count);
     if ((dtype == DTYPE_FP32 || dtype == DTYPE_FP64) && self->claim.element.kind != 'f')
-        doubt_rounding(self, values, count);
+        warn_rounding(self, values, count);
     if (large < 0)
         return AUTOTUNE_OK;
     int64_t place = before + large;

@@ -77,7 +77,7 @@ void vectors_close(vectors *self);
 autotune_status vectors_name_rows(vectors *self, const char *path, autotune_error *error);
 
 /* For the readers: adds a notice. */
-void vectors_doubt(vectors *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void vectors_warn(vectors *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* NULL if the file has no words. */
 const char *vectors_word(const vectors *self, int64_t row);

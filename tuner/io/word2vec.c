@@ -99,7 +99,7 @@ static const char *find_word_end(const vectors *self, const char *first, bool en
     return best;
 }
 
-static autotune_status read_word(vectors *self, int64_t row, bool *doubted, autotune_error *error)
+static autotune_status read_word(vectors *self, int64_t row, bool *warned, autotune_error *error)
 {
     source *in = &self->in;
     bool after_newline = false;
@@ -115,24 +115,24 @@ static autotune_status read_word(vectors *self, int64_t row, bool *doubted, auto
     bool is_text = true;
     for (const char *at = word; at < end; at++)
         is_text &= (unsigned char)*at >= '\t';
-    if (!*doubted && (end > space || !is_text))
-        vectors_doubt(self,
-                      "the word of vector %lld %s; word2vec's binary form cannot be sure of "
-                      "words with spaces, so check it with --labels, or save it as text",
-                      (long long)row + 1,
-                      is_text ? "is taken to have a space in it" : "is not text");
-    *doubted |= end > space || !is_text;
+    if (!*warned && (end > space || !is_text))
+        vectors_warn(self,
+                     "the word of vector %lld %s; word2vec's binary form cannot be sure of "
+                     "words with spaces, so check it with --labels, or save it as text",
+                     (long long)row + 1,
+                     is_text ? "is taken to have a space in it" : "is not text");
+    *warned |= end > space || !is_text;
     in->at.offset += end + 1 - word;
     return vectors_add_word(self, word, end, error);
 }
 
 autotune_status word2vec_load(vectors *self, autotune_error *error)
 {
-    bool doubted = false, unused = false;
+    bool warned = false, unused = false;
     for (int64_t row = 0; row < self->claim.rows; row++) {
         if (vectors_enough(self, row))
             return AUTOTUNE_OK;
-        TRY(read_word(self, row, &doubted, error));
+        TRY(read_word(self, row, &warned, error));
         TRY(packed_read(self, self->claim.columns, error));
     }
     TRY(skip_newlines(self, &unused, error));

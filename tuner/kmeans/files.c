@@ -26,7 +26,7 @@ static autotune_status refuse_others(const autotune_setting *request, autotune_e
 {
     static const char *const names[] = {"scores",    "labels",   "query",        "allow",
                                         "arg",       "tune",     "exclude-self", "with-allow",
-                                        "out-dtype", "epilogue", "options"};
+                                        "out-dtype", "epilogue", "options",      "radius"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (settings_text(request, names[i]))
             return error_bad_input(error,
@@ -66,9 +66,12 @@ static autotune_status as_search(file_job *self, const char *dtype, const autotu
 static autotune_status load_init(file_job *self, const char *path, autotune_error *error)
 {
     vector_options options = {.interrupted = &self->session->context.interrupted};
+    if (self->in.corpus->options.header == HEADER_ABSENT) /* as in what --centres writes */
+        options.header = HEADER_ABSENT;
     matrix wanted = self->results[CENTRES];
     TRY(vectors_open(&self->init, path, &options, error));
     TRY(vectors_load(&self->init, wanted.dtype, error));
+    inputs_report(&self->init, &self->session->context);
     matrix given = self->init.values;
     if (given.rows != wanted.rows || given.columns != wanted.columns)
         return error_bad_input(error, "%s is %lld x %lld; give --init %lld centres of %lld values",

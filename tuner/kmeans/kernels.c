@@ -39,7 +39,7 @@ static autotune_status make_room(autotune_kmeans *self, const autotune_kernel *s
     return AUTOTUNE_OK;
 }
 
-/* `narrowed` is the request whose family, config and exact apply, or NULL. */
+/* `narrowed` is the request whose math, family, config and exact apply, or NULL. */
 static autotune_status open_search(autotune_kmeans *self, autotune_session *session,
                                    const char *device_name, const autotune_setting *narrowed,
                                    kmeans_search largest, autotune_kernel **search,

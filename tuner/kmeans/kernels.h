@@ -17,7 +17,7 @@ struct autotune_kmeans {
     int64_t workspace_bytes;     /* that, and then the job's own arrays */
 };
 
-/* Of `request` it reads device, family, config and exact. */
+/* Of `request` it reads device, math, family, config and exact. */
 autotune_status kernels_open(autotune_session *session, const autotune_setting *request,
                              kmeans_job job, autotune_kmeans **result, autotune_error *error);
 void kernels_close(autotune_kmeans *self); /* accepts NULL */

@@ -64,7 +64,7 @@ static autotune_status finish(sqlite3_stmt *query, autotune_error *error)
     if (code == SQLITE_NOMEM)
         return error_no_memory(error);
     if (code != SQLITE_OK)
-        return error_bad_input(error, "the value that ends here is not valid JSON; mend it");
+        return error_bad_input(error, "the value that ends here is not valid JSON; fix it");
     return AUTOTUNE_OK;
 }
 

@@ -30,7 +30,7 @@ static int peek(json_stream *self)
 
 autotune_status json_stream_open(json_stream *self, const char *path, autotune_error *error)
 {
-    *self = (json_stream){.file = gzopen(path, "rbe"), .path = path, .line = 1};
+    *self = (json_stream){.file = gzopen(path, "rbe"), .line = 1};
     if (!self->file)
         return error_bad_input(error, "cannot read %s: %s", path, strerror(errno));
     if (peek(self) != EOF && self->end >= 3 && strncmp(self->block, "\xEF\xBB\xBF", 3) == 0)

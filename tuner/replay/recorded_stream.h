@@ -10,7 +10,6 @@
 
 typedef struct json_stream {
     gzFile file;
-    const char *path;
     size_t line;
     size_t at, end; /* in `block` */
     bool ended;     /* a read has gone past the last byte */

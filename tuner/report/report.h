@@ -4,8 +4,8 @@
 
 #include "tune/context.h"
 
-/* The page about the winners that `filter` admits, for `free`. `bench->scripts` must be loaded. The
- * same results always give the same bytes. */
+/* The page about the winners that `filter` admits, for `free`. `context->scripts` must be loaded.
+ * The same results always give the same bytes. */
 autotune_status report_page(const tune_context *context, store_filter filter, char **page,
                             autotune_error *error);
 

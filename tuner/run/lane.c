@@ -1,4 +1,4 @@
-/* Launches a lane's tile, and brings home the pairs of a radius search. A tile that has more pairs
+/* Launches a lane's tile, and copies back the pairs of a radius search. A tile that has more pairs
  * than its capacity is launched again in bands of rows that fit, which its offsets tell. One row
  * always fits. */
 #include "run/lane.h"

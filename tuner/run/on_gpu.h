@@ -1,5 +1,5 @@
 /* Streams a workload through a kernel. Two lanes take the tiles in turn, each with a stream and
- * buffers of its own, so that one computes while the other's results come home. */
+ * buffers of its own, so that one computes while the other's results are copied back. */
 #ifndef RUN_ON_GPU_H
 #define RUN_ON_GPU_H
 

@@ -1,5 +1,4 @@
-/* Copies host matrices to the device through two pinned buffers, so that the cores fill one while
- * the bus empties the other. */
+/* Copies host matrices to the device with double buffering through pinned memory. */
 #ifndef RUN_UPLOADER_H
 #define RUN_UPLOADER_H
 

@@ -14,21 +14,20 @@
 #include "store/dump_reader.h"
 #include "store/schema.h"
 
-#define USER_HAS(rows) \
-    "EXISTS (SELECT 1 FROM main.runs JOIN main." rows " ON run = id" \
-    "        WHERE (device, capability, sm_count, problem)" \
-    "            = (s.device, s.capability, s.sm_count, s.problem))"
-
-#define SHIPPED_ROWS(view, rows) \
-    "SELECT *, 'shipped' FROM shipped." view " AS s WHERE NOT " USER_HAS(rows)
+/* A shipped winner, and the search behind it, show until the user has a winner for that problem. */
+#define SHIPPED_ROWS(view) \
+    "SELECT *, 'shipped' FROM shipped." view " AS s WHERE NOT EXISTS (" \
+    "  SELECT 1 FROM main.runs JOIN main.picks ON run = id" \
+    "  WHERE (device, capability, sm_count, problem)" \
+    "      = (s.device, s.capability, s.sm_count, s.problem))"
 
 /* `stale` is worked out last, so that the checker hears only of the rows that a query keeps. */
 /* clang-format off */
 static const char views[] =
     "CREATE TEMP VIEW standing_picks AS SELECT *, 'local' AS origin FROM " LOCAL_BEST_PICKS
-    "  UNION ALL " SHIPPED_ROWS("best_picks", "picks") ";"
+    "  UNION ALL " SHIPPED_ROWS("best_picks") ";"
     "CREATE TEMP VIEW measurements AS SELECT *, 'local' AS origin FROM main.described_attempts"
-    "  UNION ALL " SHIPPED_ROWS("described_attempts", "attempts") ";"
+    "  UNION ALL " SHIPPED_ROWS("described_attempts") " AND run NOT IN (SELECT id FROM main.runs);"
 
     "CREATE TEMP VIEW winners AS SELECT *,"
     "  (SELECT CASE"

@@ -50,7 +50,7 @@ const char *outcome_name(outcome status);
 typedef enum phase { PHASE_SEARCH, PHASE_FINAL, PHASE_BASELINE, PHASE_CPU } phase;
 
 typedef struct measurement {
-    variant which; /* a baseline's family is "cublas" or "cpu" */
+    variant which; /* a baseline's family is "cublas", "gpu" or "cpu" */
     char method[NAME_SIZE];
     char hash[HASH_SIZE];
     phase when;

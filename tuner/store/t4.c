@@ -9,12 +9,16 @@
 /* A result a row. T4 counts in milliseconds; the one runtime is our median. */
 /* clang-format off */
 static const char results[] =
-    "WITH tried AS ("
+    "WITH of_code AS ("
     "  SELECT *, row_number() OVER (PARTITION BY device, capability, sm_count, problem, family,"
-    "                               config ORDER BY " MOST_TELLING_FIRST ") AS place"
+    "                               config, hash ORDER BY " MOST_TELLING_FIRST ") AS telling"
     "  FROM main.measurements"
     "  WHERE NOT :winners_only AND " FILTER_RUN " AND " FILTER_FAMILY " AND " IS_TRIED_VARIANT
     "    AND (status <> 'ok' OR time_us IS NOT NULL)),"
+    "tried AS ("
+    "  SELECT *, row_number() OVER (PARTITION BY device, capability, sm_count, problem, family,"
+    "                               config ORDER BY measured_at DESC, run, position DESC) AS place"
+    "  FROM of_code WHERE telling = 1),"
     "chosen AS ("
     "  SELECT device, sm_count, problem, family, config, measured_at, status, time_us"
     "  FROM tried WHERE place = 1"

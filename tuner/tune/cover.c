@@ -77,7 +77,10 @@ static autotune_status try_rival(pick *self, const measurement *row, autotune_er
         kernel->time_us = row->time_us;
         self->layout = layout;
         TEXT_COPY(self->taken.reason, "a finalist that needs no second packed copy of the corpus");
-        *self->taken.flaw = *kernel->stale = '\0';
+        self->taken.is_foreign = false;
+        *kernel->stale = '\0';
+        status = store_flaw(self->context->results, self->on, self->task, code.hash,
+                            self->taken.flaw, error);
     } else {
         program_free(&code);
     }

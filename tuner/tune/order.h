@@ -31,7 +31,7 @@ typedef struct tune_order {
     double budget;     /* seconds from `start`, for everything */
     uint64_t variants; /* the most to try */
     bool fresh;        /* measure again what is stored */
-    bool survey;       /* only time the candidates of an untuned choice */
+    bool calibrates;   /* only time the candidates of an untuned choice */
     bool resume;       /* leave a problem alone if it has a current local winner */
 
     const trial *own_trial; /* NULL, or the only call to check and time, with the caller's data */

@@ -7,12 +7,12 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "tune/calibration.h"
 #include "tune/decision.h"
 #include "tune/explore.h"
 #include "tune/final.h"
 #include "tune/offline.h"
 #include "tune/relay.h"
-#include "tune/survey.h"
 
 /* An idle GPU repeats its times more closely than this, give or take its timer's resolution. */
 static const double IDLE_SPREAD = 0.10, IDLE_DRIFT = 0.15, TIMER_SLACK_US = 2;
@@ -198,8 +198,8 @@ static autotune_status tune(tuning *self, autotune_error *error)
     const tune_order *order = work->order;
     if (work->context->interrupted)
         return error_interrupted(error);
-    if (order->survey)
-        return survey_run(&self->work, &self->table, error);
+    if (order->calibrates)
+        return calibration_run(&self->work, &self->table, error);
     if (order->device_index < 0)
         return tune_offline(self, error);
     if (!order->resume || order->fresh || !already_tuned(work))

@@ -1,7 +1,7 @@
 /* Compiles a problem's shortlist, and only then times it. Compiling takes far longer than timing,
- * so several surveys may run at once: those that share a database take turns on the GPU, by a lock
- * on a file beside it. */
-#include "tune/survey.h"
+ * so several calibrations may run at once: those that share a database take turns on the GPU, by a
+ * lock on a file beside it. */
+#include "tune/calibration.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,14 +15,14 @@
 #include "core/error.h"
 #include "tune/shortlist.h"
 
-typedef struct survey {
+typedef struct calibration {
     job *work;
     shortlist listed;
     size_t count;
     candidate entries[MAX_ESTIMATES];
-} survey;
+} calibration;
 
-static autotune_status compile_all(survey *self, autotune_error *error)
+static autotune_status compile_all(calibration *self, autotune_error *error)
 {
     job *work = self->work;
     const tune_order *order = work->order;
@@ -46,7 +46,7 @@ static autotune_status compile_all(survey *self, autotune_error *error)
     return job_await_compiled(work, &work->checker, error);
 }
 
-static autotune_status time_all(survey *self, ranking *table, autotune_error *error)
+static autotune_status time_all(calibration *self, ranking *table, autotune_error *error)
 {
     job *work = self->work;
     TRY(job_set_up(work, error));
@@ -63,7 +63,7 @@ static autotune_status time_all(survey *self, ranking *table, autotune_error *er
     return store_finish_run(work->context->results, work->run, NULL, error);
 }
 
-static autotune_status time_in_turn(survey *self, ranking *table, autotune_error *error)
+static autotune_status time_in_turn(calibration *self, ranking *table, autotune_error *error)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s-turn", store_path(self->work->context->results));
@@ -82,12 +82,12 @@ static autotune_status time_in_turn(survey *self, ranking *table, autotune_error
     return status;
 }
 
-autotune_status survey_run(job *work, ranking *table, autotune_error *error)
+autotune_status calibration_run(job *work, ranking *table, autotune_error *error)
 {
     if (work->order->device_index < 0)
         return error_failed(error, "--candidates times kernels, and this machine has no NVIDIA "
                                    "device; `autotune show --candidates` lists them");
-    survey *self = calloc(1, sizeof *self);
+    calibration *self = calloc(1, sizeof *self);
     if (!self)
         return error_no_memory(error);
     self->work = work;

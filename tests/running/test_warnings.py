@@ -19,7 +19,7 @@ def beside(before, after=("", "", "")):
     )
 
 
-class DoubtTest(RunTest):
+class WarningTest(RunTest):
     def check(self, content, expected, flag, *flags, name="a.csv"):
         """`flag` is what a notice must name, or None where there must be no notice."""
         with self.subTest(content=content, flags=flags):

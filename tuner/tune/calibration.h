@@ -1,10 +1,10 @@
 /* `tune --candidates`: times the kernels that an untuned choice is made among, and nothing else. */
-#ifndef TUNE_SURVEY_H
-#define TUNE_SURVEY_H
+#ifndef TUNE_CALIBRATION_H
+#define TUNE_CALIBRATION_H
 
 #include "tune/ranking.h"
 
 /* Takes a job that has just been opened. Stores the measurements, but no winner. */
-autotune_status survey_run(job *work, ranking *table, autotune_error *error);
+autotune_status calibration_run(job *work, ranking *table, autotune_error *error);
 
 #endif
