@@ -73,7 +73,7 @@ def adopt(place: Place, array: Any) -> Any:
 def gather(*given: Any, traced: Iterable[Any] | None = None) -> tuple[Place, list[Any], str]:
     """Checks that arrays are in one place. Returns it, them, and the type to work in.
 
-    A call that JAX can trace gives its other arguments in `traced`, since any of them may be a tracer.
+    A call that JAX can trace gives its other arguments in `traced`, since any may be a tracer.
     """
     tracers = () if traced is None else filter(_jax.is_tracer, (*given, *traced))
     place = place_of(next(iter(tracers), given[0]))

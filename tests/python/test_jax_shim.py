@@ -1,4 +1,4 @@
-"""Traced JAX calls that launch kernels: on the CPU shim, which takes XLA's host buffers for a GPU's."""
+"""Traced JAX calls that launch kernels, on the CPU shim, which can use XLA's host buffers."""
 
 import ctypes
 import os

@@ -127,7 +127,8 @@ static void t4_calls_a_variant_wrong_only_while_its_code_is_the_same(void **stat
     results_measure(results, some_problem("dot", 1, 2, 0), wrong);
     for (int is_changed = 0; is_changed < 2; is_changed++) {
         char *json = NULL;
-        right.hash[0] = is_changed ? 'e' : wrong.hash[0];
+        if (is_changed)
+            right.hash[0] = 'e';
         results_measure(results, some_problem("dot", 1, 2, 0), right);
         assert_done(store_dump_t4(results, (store_filter){0}, false, &json, error));
         assert_int_equal(strstr(json, "\"invalidity\":\"correct\"") != NULL, is_changed);
