@@ -75,9 +75,9 @@ def gather(*given: Any, traced: Iterable[Any] | None = None) -> tuple[Place, lis
 
     A call that JAX can trace gives its other arguments in `traced`, since any may be a tracer.
     """
-    tracers = () if traced is None else filter(_jax.is_tracer, (*given, *traced))
-    place = place_of(next(iter(tracers), given[0]))
-    if traced is None and isinstance(place, _jax.Traced):
+    if traced is not None:
+        place = place_of(next(filter(_jax.is_tracer, (*given, *traced)), given[0]))
+    elif isinstance(place := place_of(given[0]), _jax.Traced):
         raise InputError(_jax.CANNOT_TRACE)
     arrays = [adopt(place, array) for array in given]
     return place, arrays, common_type(*map(place.type_of, arrays))

@@ -40,6 +40,9 @@ class Tensor(ctypes.Structure):
         ("byte_offset", c_uint64),
     ]
 
+    def address(self) -> int:
+        return int((self.data or 0) + self.byte_offset)
+
 
 _capsule_pointer = ctypes.PYFUNCTYPE(POINTER(Tensor), ctypes.py_object, c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
@@ -133,8 +136,8 @@ class OnDevice(Driver):
             flat = self.module.asarray(self.module.reshape(array, (-1,)), copy=True)
             return self.adopt(flat).reshape(shape)
         dtype = f"{TYPE_KINDS.get(tensor.code, 'a type of width ')}{tensor.bits}"
-        address = (tensor.data or 0) + tensor.byte_offset
-        return DeviceArray(address, shape, "bool" if dtype == "bool8" else dtype, (capsule, array))
+        dtype = "bool" if dtype == "bool8" else dtype
+        return DeviceArray(tensor.address(), shape, dtype, (capsule, array))
 
     def publish(self, array: DeviceArray) -> Any:
         return self.publish_all([array])[0]

@@ -94,7 +94,7 @@ class Traced(Place):
                 results = zip(outputs, types, strict=False)
                 views = [numpy.asarray(it).view(dtype).reshape(shape) for it, dtype in results]
                 return step(Place(), list(map(numpy.asarray, given)), views)
-            addresses = [(it.data or 0) + it.byte_offset for it in tensors]
+            addresses = [it.address() for it in tensors]
             *arrays, workspace = map(DeviceArray, addresses, shapes, dtypes, capsules)
             place = InCallback(tensors[0].device_id, context.stream, workspace)
             return step(place, arrays[: len(given)], arrays[len(given) :])

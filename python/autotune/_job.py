@@ -24,6 +24,8 @@ from ._types import BYTES, PRECISIONS
 # tuner/run/tiling.c has the same limit.
 WHOLE_BYTES = 64 << 20
 
+EMPTY_VECTORS = "the vectors are empty; give each one element or more"
+
 
 def gpu_for(host_bytes: int) -> Driver | None:
     """Where host arrays can go whole, if they are small enough and there is a GPU."""
@@ -149,7 +151,7 @@ class Job:
         if self.shape[2:] != (0,):
             return False
         if self.settings["op"] != "gemm" or "epilogue" in self.settings:
-            raise InputError("the vectors are empty; give each one element or more")
+            raise InputError(EMPTY_VECTORS)
         return True
 
     def _compute(self, results: list[Any]) -> None:

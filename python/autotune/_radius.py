@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from . import _library, _session
 from ._arrays import gather, place_of, require_rows
 from ._extras import checked_mask, scalar_of
-from ._job import Job, queue
+from ._job import EMPTY_VECTORS, Job, queue
 from ._kernel import Packer
 from ._library import HostArray, InputError, OutOfMemory
 from ._ops import Array, Math, SearchMetric, job_on_rows
@@ -102,7 +102,7 @@ def run_within(job: Job, r: float, self_row: int | None = None) -> Within:
     if job.a.ndim > 2 or job.b.ndim > 2:
         raise InputError("a radius search takes no batch; give a matrix of queries, and one corpus")
     if job.shape[2] == 0:
-        raise InputError("the vectors are empty; give each one element or more")
+        raise InputError(EMPTY_VECTORS)
     limits = {"radius": r, "exclude_self": int(self_row is not None), "self_row": self_row or 0}
     if place.device is None and (gpu := job.gpu_for_whole()):
         with contextlib.suppress(OutOfMemory):  # then the search is streamed in tiles

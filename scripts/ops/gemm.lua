@@ -1,5 +1,6 @@
 -- c = alpha a b + beta c, with BLAS's transpositions, orders and leading dimensions
 local autotune = require("host.autotune")
+local operands = require("gemm.operands")
 local product = require("gemm.product")
 local words = require("host.words")
 
@@ -9,12 +10,12 @@ local epilogue = require("epilogue.scale")(true)
 ---@param problem Problem
 ---@return string[][]
 local function layouts(problem)
-  local trans, by_columns = problem.options.trans, problem.options["col-major"]
-  local function layout(name, rows, columns, transposed)
-    return transposed ~= by_columns and { name, columns, rows } or { name, rows, columns }
-  end
-  return { layout("a", "m", "d", trans == "tn" or trans == "tt"), layout("b", "d", "n", trans == "nt" or trans == "tt"),
-    layout("c", "m", "n", false) }
+  local a_mn_major, b_mn_major = operands.mn_major(problem)
+  return {
+    a_mn_major and { "a", "d", "m" } or { "a", "m", "d" },
+    b_mn_major and { "b", "d", "n" } or { "b", "n", "d" },
+    problem.options["col-major"] and { "c", "n", "m" } or { "c", "m", "n" },
+  }
 end
 
 return autotune.op(words.merge(product.op_fields(epilogue), {
