@@ -1,5 +1,6 @@
 -- The kinds of screen that a mainloop can make: what each keeps, which problems it suits, and its defaults.
 local screening = require("knn.screening")
+local sddmm = require("knn.sddmm")
 
 local FEW_GROUPS, LARGE_CORPUS = 512, 1 << 18
 local FEWEST_SLOTS = 4
@@ -11,11 +12,12 @@ local kinds = {}
 ---@field suffix string? follows that name
 ---@field quantises boolean? it multiplies 8-bit copies, and an fp16 screen follows it (knn/quantised.lua)
 ---@field dense boolean?
+---@field shortlists boolean?
 ---@field nearest boolean?
----@field suits fun(problem: Problem): boolean
+---@field suits fun(problem: Problem, target: Target): boolean
 ---@field values fun(mainloop: Mainloop, shares_biases: boolean): Values
 ---@field constraints Constraint[]
----@field defaults fun(problem: Problem, mainloop: Mainloop, shares_biases: boolean): table
+---@field defaults fun(problem: Problem, mainloop: Mainloop, shares_biases: boolean, target: Target): table
 ---@field method string
 
 ---@type Kind
@@ -60,6 +62,25 @@ function kinds.dense(least, most)
     method = "screen of every pair + exact refine",
   }
 end
+
+---Staging rows pays only if a query wants about one of them, or more.
+---@type Kind
+kinds.SDDMM = {
+  name = "sddmm",
+  dense = true,
+  shortlists = true,
+  suits = function(problem, target)
+    return screening.suits(problem, 1) and problem.m >= 32
+      and 2 * (problem.k + 4) * sddmm.staged_rows(problem, target) >= math.max(problem.n, 1)
+  end,
+  values = function() return { groups = { 1 }, bundle = { 1 }, team_rows = { 1, 2, 4 } } end,
+  constraints = {},
+  defaults = function(problem, _, _, target)
+    local wanted = (1.1 * problem.k + 4) * sddmm.staged_rows(problem, target) / problem.n
+    return { team_rows = wanted >= 4 and 4 or 2 }
+  end,
+  method = "screen of every pair + exact SDDMM",
+}
 
 ---@type Kind
 kinds.NEAREST = {

@@ -12,6 +12,7 @@ local QUERIES_BYTES = 32 << 20
 
 ---@class Screening: Scoring the values that templates/knn/ needs round any screen
 ---@field dense boolean a group is one row, so the records are all the estimates
+---@field shortlists boolean its first round is scored ahead, for all the queries together (knn/sddmm.lua)
 ---@field nearest boolean k is 1, and a thread refines each query
 ---@field queries_in_place boolean the screen reads the caller's own queries
 ---@field follows boolean it takes only the queries that overflowed in an 8-bit screen
@@ -159,7 +160,7 @@ function screening.derive(v, tensor_cores)
   v.tensor_cores, v.queries_room = tensor_cores, QUERIES_BYTES
   v.bins = autotune.ceil_div(math.min(4 * asked.k, MOST_BINS), threads)
   v.listed = math.max(v.is_quantised and math.max(2048, 32 * asked.k) or 1024, v.bins * threads)
-  v.follows, v.is_ordered = v.follows or false, v.is_ordered or false
+  v.follows, v.is_ordered, v.shortlists = v.follows or false, v.is_ordered or false, v.shortlists or false
   v.sharers, v.block_columns = v.is_ordered and v.bundle or 1, BLOCK_COLUMNS
   v.sorted_rows = screening.sorted_rows(asked, v.target, v.sharers)
   v.sorts = v.sharers > 1 and not (v.is_integer and v.metric == "dot") -- whose biases are all 0

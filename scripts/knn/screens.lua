@@ -1,6 +1,6 @@
 -- The kNN families that screen with a matrix product. Each mainloop makes one that keeps a record for
--- each group of rows. The best mainloop that a target has also makes two for special shapes: `dense`,
--- which keeps every estimate, and `nearest`, for k = 1. Those on tensor cores also make an 8-bit one.
+-- each group of rows. The best mainloop that a target has also makes three for special shapes: `dense` and
+-- `sddmm`, which keep every estimate, and `nearest`, for k = 1. Those on tensor cores also make an 8-bit one.
 local autotune = require("host.autotune")
 local cost = require("knn.cost")
 local integers = require("gemm.integers")
@@ -10,6 +10,7 @@ local quantised = require("knn.quantised")
 local scoring = require("knn.scoring")
 local screen_epilogue = require("epilogue.screen")
 local screening = require("knn.screening")
+local sddmm = require("knn.sddmm")
 local stages = require("knn.stages")
 local words = require("host.words")
 
@@ -142,6 +143,7 @@ local function screened(mainloop, metric, kind, runs, for_integers)
   local shares_biases = for_integers and kind == kinds.GROUPED and mainloop.tensor_cores == true and metric ~= "cosine"
   local values = words.merge(mainloop.values, kind.values(mainloop, shares_biases))
   local all = words.join(family.parameters, { { name = "groups" }, { name = "bundle" } }, screening.parameters)
+  if kind.shortlists then all[#all + 1] = { name = "team_rows" } end
   if for_integers and not mainloop.tensor_cores and metric ~= "hamming" then all[#all + 1] = integers.STEP end
   local arithmetic = mainloop.tensor_cores and "fp16 tensor-core " or "fp32 FMA "
   if for_integers then arithmetic = mainloop.tensor_cores and "integer tensor-core " or "integer " end
@@ -151,9 +153,9 @@ local function screened(mainloop, metric, kind, runs, for_integers)
     if #own == 1 then fixed[parameter.name] = own[1] end
     return #own > 1 and { name = parameter.name, values = own } or nil
   end)
-  local function defaults(problem)
+  local function defaults(problem, target)
     local shared = words.merge(mainloop.usual, screening.defaults(problem),
-      kind.defaults(problem, mainloop, shares_biases))
+      kind.defaults(problem, mainloop, shares_biases, target))
     return words.map(mainloop.defaults, function(own)
       local config = words.merge(shared, own)
       -- With so light an epilogue, two consumers do better than three, and have the registers for more rows.
@@ -171,7 +173,7 @@ local function screened(mainloop, metric, kind, runs, for_integers)
   local screen = screen_of(family)
   return autotune.family(words.merge(family, {
     name = kind.name or family.name .. (kind.suffix or ""),
-    supports = function(problem, target) return kind.suits(problem) and runs(problem, target) end,
+    supports = function(problem, target) return kind.suits(problem, target) and runs(problem, target) end,
     parameters = parameters,
     ---@param v ProductScreen
     derive = function(v)
@@ -179,10 +181,11 @@ local function screened(mainloop, metric, kind, runs, for_integers)
         v[name] = value
       end
       scoring.derive(v, metric, 16, mainloop.tensor_cores, kind.quantises)
-      v.dense, v.nearest = kind.dense or false, kind.nearest or false
+      v.dense, v.nearest, v.shortlists = kind.dense or false, kind.nearest or false, kind.shortlists or false
       v.is_ordered = kind.quantises or shares_biases and v.bundle > 1 and not v.asked.collector
       v.queries_in_place = v.nearest and metric == "euclid" and v.asked.precision == "fp16" and v.asked.d % 16 == 0
       screening.derive(v, mainloop.tensor_cores or false)
+      if v.shortlists then sddmm.derive(v --[[@as Sddmm]]) end
       family.derive(v)
     end,
     constraints = words.join(family.constraints, kind.constraints,
@@ -212,7 +215,7 @@ end
 ---@return Family[]
 return function(metric, for_integers)
   local runs, families = words.map(MAINLOOPS, function(mainloop) return can_run(mainloop, metric) end), {}
-  for _, kind in ipairs({ kinds.NEAREST, kinds.dense(0, 128), kinds.GROUPED, kinds.dense(128, 1024) }) do
+  for _, kind in ipairs({ kinds.NEAREST, kinds.dense(0, 128), kinds.GROUPED, kinds.dense(128, 1024), kinds.SDDMM }) do
     for index, mainloop in ipairs(MAINLOOPS) do
       local function is_best(problem, target)
         for better = 1, index - 1 do

@@ -3,6 +3,7 @@
 -- workspace never passes 512 MiB.
 local calls = require("knn.calls")
 local screening = require("knn.screening")
+local sddmm = require("knn.sddmm")
 local words = require("host.words")
 
 local PACK_THREADS, RECORDS_BYTES = screening.PACK_THREADS, screening.RECORDS_BYTES
@@ -165,11 +166,13 @@ local function refine(routine, v, own)
   local search = { "pointer chunk_a", "pointer slice_b", "pointer chunk_scores", "pointer chunk_indices", "int k",
     "int first_row", "int rows", "pointer " .. own .. "frame", "pointer overflow" }
   routine:let("budget", budget(v))
+  if v.shortlists then sddmm.launch(routine, v --[[@as Sddmm]]) end
   routine:launch({ kernel = "refine", threads = v.refine_threads, shared = v.search_shared, overlap = overlap,
     grid = v.nearest and "ceil_div(count, $refine_threads / 8 * $team_queries)" or "count",
     arguments = words.join(search, { "pointer facts", "pointer records", "int groups", "int slots", "int budget" },
       v.nearest and { "int count" } or {}, screening.allow_argument(v),
-      { v.is_ordered and "pointer order" or v.follows and "pointer coarse_overflow" or nil }) })
+      { v.is_ordered and "pointer order" or v.follows and "pointer coarse_overflow" or nil },
+      { v.shortlists and "pointer scratch" or nil }) })
   if v.is_quantised then return end
   routine:launch({ kernel = "fallback", grid = "2 * sm_count", threads = PACK_THREADS, shared = v.fallback_shared,
     overlap = overlap, arguments = words.join(search, { "pointer estimates", "long estimates_pitch", "pointer queries",
@@ -225,6 +228,7 @@ local function search(routine, list, prepared)
   each_slice(routine, list, prepared, function()
     local most = ("min(most_queries, %d / %s)")
       :format(RECORDS_BYTES // (first.dense and 4 or 12), list[2] and "max(groups, coarse_groups)" or "groups")
+    if first.shortlists then most = ("min(%s, %s)"):format(most, sddmm.most_queries(first, KEYS_BYTES)) end
     calls.each_chunk(routine, first, most, function()
       each_stage(routine, list, function(v, screen, own)
         -- A call's first kernel must not overlap the caller's last, which may still be writing the queries.

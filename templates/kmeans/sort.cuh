@@ -1,3 +1,4 @@
+@include "common/prefix_sum.cuh"
 // Sorts the rows' numbers by label: a radix sort, least significant digit first. It is stable, so a cluster's
 // members come in order of row, and its sum has the same bits at every call.
 // A pass is three kernels. A block takes a tile of the members, and a thread looks after one digit.
@@ -20,11 +21,7 @@ __device__ __forceinline__ int digit_of(Member member, int shift) { return membe
 __device__ __forceinline__ int prefix_sum(int own, int &total)
 {
     __shared__ int of_warp[WARPS];
-    int lane = threadIdx.x % 32, warp = threadIdx.x / 32, sum = own;
-    for (int step = 1; step < 32; step *= 2) {
-        int earlier = __shfl_up_sync(~0u, sum, step);
-        sum += lane >= step ? earlier : 0;
-    }
+    int lane = threadIdx.x % 32, warp = threadIdx.x / 32, sum = sum_through_lane(own);
     if (lane == 31)
         of_warp[warp] = sum;
     __syncthreads();

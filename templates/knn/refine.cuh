@@ -18,6 +18,7 @@ static_assert(sizeof(SearchMemory) <= ${search_shared}, "the plan must give a bl
 
 @include "knn/first_limit.cuh"
 @include "knn/candidates.cuh"
+@if shortlists then include "knn/sddmm.cuh" end
 // Scores row_at(i) for each i below `count`, unless it is past the slice's end.
 template <class RowAt> __device__ __forceinline__ void score_rows(const Search &search, Best &best, unsigned count, RowAt row_at)
 {
@@ -35,9 +36,28 @@ template <class RowAt> __device__ __forceinline__ void score_rows(const Search &
     }
 }
 
+@if shortlists then
+// Offers the first `count` rows of the list, whose keys are known.
+__device__ __forceinline__ void offer_scored(const Search &search, Best &best, const unsigned *list, unsigned count, const Key *keys)
+{
+    constexpr int EACH = 4;
+    for (unsigned first = threadIdx.x; first - threadIdx.x < count; first += EACH * SEARCH_THREADS) {
+        Entry<Key> entries[EACH];
+        unsigned passed = 0;
+#pragma unroll
+        for (int j = 0; j < EACH; j++) {
+            unsigned row = first + j * SEARCH_THREADS < count ? list[first + j * SEARCH_THREADS] : NO_ROW;
+            entries[j] = ${asked.is_filtered and "search.allows(row)" or "row < search.rows"} ? Entry<Key>::of(keys[row], search.first_row + row) : Entry<Key>::none();
+            passed |= unsigned(entries[j] <= best.threshold) << j;
+        }
+        best.offer<EACH>(passed, [&](int j) { return entries[j]; });
+    }
+}
+
+@end
 // Writes the query's neighbours, or else lists it as overflowed.
 __device__ __forceinline__ void refine_query(const Search &search, SearchMemory &memory, Candidates candidates, const Frame &frame,
-                                             unsigned budget, Overflow *overflow)
+                                             unsigned budget, Overflow *overflow${shortlists and ", Shortlists lists" or ""})
 {
     int k = search.k;
     unsigned mask = candidates.groups.slot_mask();
@@ -51,7 +71,12 @@ __device__ __forceinline__ void refine_query(const Search &search, SearchMemory 
     if (frame.most_queries == 0)
         return give_up(NOT_A_NUMBER);
 @end
+@if shortlists then
+    Shortlists::Head head = lists.heads[blockIdx.x];
+    float done = -4 * FAR, limit = head.limit;
+@else
     float done = -4 * FAR, limit = first_limit(memory, candidates.bests, candidates.groups.count, ${sharers > 1 and "k + k / 2" or "k"});
+@end
     Best best(memory.pool, k, search.first_row + search.rows, ScoreKeys::OF_NAN);
     if (search.first_row > 0) { // nothing that the earlier slices' k-th best beats can matter
         limit = fminf(limit, limit_from(search.scores[(size_t)${own} * k + k - 1]));
@@ -71,6 +96,10 @@ __device__ __forceinline__ void refine_query(const Search &search, SearchMemory 
 @end
         if (overflows) // a few of them give the fallback a limit
             count = min(min(memory.hits, Candidates::ROOM), k + 8u) * ${dense and 1 or "LINE"};
+@if shortlists then
+        if (head.is_scored && !last)
+            offer_scored(search, best, memory.list, count, lists.keys(blockIdx.x)), count = 0;
+@end
         score_rows(search, best, count, [&](unsigned i) { return overflows ? candidates.row_of_best_line(memory, i) : candidates.row(memory, i); });
         if (best.sort(k) < k)
             return give_up(NOT_A_NUMBER);
@@ -89,7 +118,7 @@ __device__ __forceinline__ void refine_query(const Search &search, SearchMemory 
 
 extern "C" __global__ void __launch_bounds__(SEARCH_THREADS, ${refine_blocks})
 refine(const Coordinate *a, const Coordinate *b, Score *scores, long long *indices, int k, unsigned first_row, unsigned rows,
-       const Frame *frame, Overflow *overflow, const Query *facts, float *records, unsigned groups, unsigned slots, unsigned budget${asked.is_filtered and ", const unsigned char *allow" or ""}${is_ordered and ", const unsigned *order" or follows and ", Overflow *listed" or ""})
+       const Frame *frame, Overflow *overflow, const Query *facts, float *records, unsigned groups, unsigned slots, unsigned budget${asked.is_filtered and ", const unsigned char *allow" or ""}${is_ordered and ", const unsigned *order" or follows and ", Overflow *listed" or shortlists and ", unsigned *scratch" or ""})
 {
     extern __shared__ __align__(16) unsigned char search_memory[];
     let_next_kernel_start();
@@ -106,5 +135,5 @@ refine(const Coordinate *a, const Coordinate *b, Score *scores, long long *indic
     SearchMemory &memory = *reinterpret_cast<SearchMemory *>(search_memory);
     if (threadIdx.x == SEARCH_THREADS - 1)
         memory.query = facts[blockIdx.x];
-    refine_query(search, memory, {records, {rows, groups, slots}, blockIdx.x${is_ordered and ", order" or ""}}, *frame, budget, overflow);
+    refine_query(search, memory, {records, {rows, groups, slots}, blockIdx.x${is_ordered and ", order" or ""}}, *frame, budget, overflow${shortlists and ", {scratch, gridDim.x, rows}" or ""});
 }

@@ -1,4 +1,5 @@
 @include "common/lanes.cuh"
+@include "common/prefix_sum.cuh"
 @if is_baseline then
 using Score = ${asked.real.cuda};
 
@@ -62,11 +63,7 @@ extern "C" __global__ void __launch_bounds__(1024) sum_counts(long long *offsets
 #pragma unroll
         for (int i = 0; i < EACH; i++)
             sums[i] = own += first + i < m ? counts[first + i] : 0;
-        long long through_lane = own;
-#pragma unroll
-        for (int distance = 1; distance < 32; distance *= 2)
-            if (long long lower = __shfl_up_sync(~0u, through_lane, distance); lane >= distance)
-                through_lane += lower;
+        long long through_lane = sum_through_lane(own);
         if (lane == 31)
             warp_sums[warp] = through_lane;
         __syncthreads();

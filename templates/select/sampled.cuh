@@ -1,3 +1,4 @@
+@include "common/prefix_sum.cuh"
 @include "ptx/launch.cuh"
 @include "select/rows.cuh"
 @include "select/sample_sort.cuh"
@@ -67,13 +68,8 @@ sample_rows(const Element *matrix, long long pitch, unsigned n, int k, unsigned 
 // For a whole warp. Claims `count` slots of a list for each lane with one atomic, and returns the lane's first.
 __device__ __forceinline__ unsigned claim_slots(unsigned *counter, unsigned count)
 {
-    unsigned through = count, first = 0, lane = threadIdx.x % 32;
-#pragma unroll
-    for (int distance = 1; distance < 32; distance *= 2) {
-        unsigned below = __shfl_up_sync(~0u, through, distance);
-        through += lane >= distance ? below : 0;
-    }
-    if (lane == 31 && through > 0)
+    unsigned through = sum_through_lane(count), first = 0;
+    if (threadIdx.x % 32 == 31 && through > 0)
         first = atomicAdd(counter, through);
     return __shfl_sync(~0u, first, 31) + through - count;
 }

@@ -22,13 +22,16 @@ HOPPER, AMPERE, TURING = (
 )
 
 # These make it a fault if the fallback scores many of a tile's pairs, or keeps most rows.
-FEW_SCORES = ((r"if \(!is_line && count > ", r"if (count > 128) __trap(); \g<0>"),)
+FEW_SCORES = ((r"if \(!has_one_query && count > ", r"if (count > 128) __trap(); \g<0>"),)
 NO_COPIES_LEFT = ((r"unsigned most = Batch::most_for", r"if (2 * left > rows) __trap(); \g<0>"),)
 
 # This makes it a fault if a query overflows with a score that is not the least there can be.
 TIGHT_LIMITS = (
     (r"void add\(unsigned query, Score score\) \{", r"\g<0> if (score != 0) __trap();"),
 )
+
+# This makes it a fault if `refine` gathers the rows of its first round itself.
+SCORED_AHEAD = ((r"if \(head.is_scored && !last\)", r"if (!head.is_scored) __trap(); \g<0>"),)
 
 
 def job(family, arch, op, dtype, d, k, checks, edits=(), config=(), shape="4096x1024"):
@@ -100,6 +103,25 @@ class KnnShapesTest(KernelTest):
         yield job("dense", HOPPER, "knn-euclid", FP32, 16, 3000, checks, NO_FALLBACK)
 
     @jobs
+    def test_shortlists_that_are_scored_together_give_the_same_bits(self):
+        ways = [
+            (HOPPER, "knn-cosine", BF16, 24, 4),
+            (AMPERE, "knn-dot", FP32, 9, 2),
+            (TURING, "knn-euclid", FP64, 150, 1),
+        ]
+        for arch, op, dtype, d, rows in ways:
+            checks = [SameBits(knn.hard_kinds(op), 3, 150, 20), *knn.small_shapes(20)]
+            checks.append(SameBits((data.normal,), 530 if d < 10 else 35, 70, 9))
+            config = (f"team_rows={rows}",)
+            yield job("sddmm", arch, op, dtype, d, 20, checks, CHECKED_WORKSPACE, config)
+
+    @jobs
+    def test_shortlists_serve_slices_and_chunks_and_spare_refining_its_first_round(self):
+        checks = [Exact(kind, 7, 2051, 9) for kind in (data.normal, knn.nearest_last)]
+        edits = SMALL_CHUNKS + SMALL_SLICES + IN_HALVES + SCORED_AHEAD + NO_FALLBACK
+        yield job("sddmm", TURING, "knn-euclid", FP16, 16, 9, checks, edits)
+
+    @jobs
     def test_the_nearest_row_is_found_exactly(self):
         ways = [
             ("knn-euclid", FP16, 32),
@@ -144,7 +166,7 @@ class KnnShapesTest(KernelTest):
 
     @jobs
     def test_the_fallback_scores_only_candidates(self):
-        """The scan keeps a lone query's estimates, and its long line of keys is cut into parts."""
+        """The scan keeps a lone query's estimates, and its many keys are cut into parts."""
         checks = [Exact(one_tight_cluster, m, n, 5) for m, n in ((1, 9000), (2, 3000), (35, 1500))]
         yield job("scan", TURING, "knn-euclid", FP32, 32, 5, checks, FEW_SCORES, shape="16x400000")
 

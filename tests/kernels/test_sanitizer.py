@@ -33,6 +33,7 @@ SPECIAL = (
     "--op knn-cosine --fp32 --shape 9000x512x25 --k 1 --family nearest",
     "--op knn-cosine --fp16 --shape 9000x700x96 --k 50 --family dense",
     "--op knn-dot --fp32 --shape 100x9000x24 --k 300 --family dense",
+    "--op knn-euclid --bf16 --shape 900x700x1536 --k 50 --family sddmm",
     "--op knn-euclid --fp32 --shape 4x9000x128 --k 10 --family scan",
     "--op knn-euclid --fp16 --shape 2001x50000x100 --k 10 --family wgmma",
     "--op euclid --fp16 --shape 2001x50000x300 --family wgmma",
