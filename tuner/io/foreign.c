@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/utf8.h"
 #include "io/list.h"
 #include "io/vector_format.h"
 
@@ -78,7 +79,7 @@ autotune_status refuse_foreign(const source *in, autotune_error *error)
             (!member || memmem(start, visible, member, strlen(member))))
             return refuse(in, formats[i].name, formats[i].conversion, error);
     }
-    if (is_json_document(strncmp(start, "\xEF\xBB\xBF", 3) == 0 ? start + 3 : start))
+    if (is_json_document(start + utf8_bom_length(start, visible)))
         return refuse(in, "a JSON document", "jq -c '.[]' FILE >OUT.jsonl", error);
     return AUTOTUNE_OK;
 }

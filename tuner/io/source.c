@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "core/utf8.h"
 #include "io/text_file.h"
 
 enum { BLOCK = 1 << 18 };
@@ -190,7 +191,6 @@ static autotune_status find_line_end(source *self, size_t *length, autotune_erro
 
 autotune_status source_line(source *self, line *next, autotune_error *error)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
     size_t length = 0;
     *next = (line){0};
     if (source_interrupted(self))
@@ -207,8 +207,8 @@ autotune_status source_line(source *self, line *next, autotune_error *error)
                                "%s:%zu: this is not text; a binary file needs its extension, such "
                                "as .npy, .fvecs, .fbin, .safetensors or .bin for word2vec",
                                self->path, self->at.line);
-    while (strncmp(start, mark, strlen(mark)) == 0)
-        start += strlen(mark);
+    while (utf8_bom_length(start, (size_t)(end - start)))
+        start += strlen(UTF8_BOM);
     while (end > start && (end[-1] == '\r' || end[-1] == '\n'))
         end--;
     *next = (line){start, end};

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/files.h"
+#include "core/utf8.h"
 
 static const struct {
     const char *from;
@@ -14,7 +15,7 @@ static const struct {
     {"\r\r\n", "\n"},      /* CRLF that was written in text mode on Windows */
     {"\r\n", "\n"},        /* Windows */
     {"\r", "\n"},          /* Excel on a Mac */
-    {"\xEF\xBB\xBF", ""},  /* a byte-order mark, also where files were joined */
+    {UTF8_BOM, ""},        /* also where files were joined */
     {"\xC2\xA0", " "},     /* no-break space */
     {"\xE2\x80\xAF", " "}, /* narrow no-break space */
 };

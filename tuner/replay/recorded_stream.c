@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/utf8.h"
 
 enum { LONGEST_VALUE = 64 << 20 };
 
@@ -33,8 +34,8 @@ autotune_status json_stream_open(json_stream *self, const char *path, autotune_e
     *self = (json_stream){.file = gzopen(path, "rbe"), .line = 1};
     if (!self->file)
         return error_bad_input(error, "cannot read %s: %s", path, strerror(errno));
-    if (peek(self) != EOF && self->end >= 3 && strncmp(self->block, "\xEF\xBB\xBF", 3) == 0)
-        self->at = 3;
+    if (peek(self) != EOF)
+        self->at = utf8_bom_length(self->block, self->end);
     return AUTOTUNE_OK;
 }
 
