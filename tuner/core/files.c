@@ -27,15 +27,19 @@ autotune_status files_read(const char *path, text *content, autotune_error *erro
     return content->failed ? error_no_memory(error) : AUTOTUNE_OK;
 }
 
-/* It takes the permissions of the file that it will replace. */
-static bool write_new(const char *path, const char *replaced, const void *bytes, size_t length)
+FILE *files_open_draft(const char *path, char draft[DRAFT_PATH_SIZE])
 {
-    FILE *file = fopen(path, "wbxe");
-    if (!file)
-        return false;
+    snprintf(draft, DRAFT_PATH_SIZE, "%s.%d.part", path, (int)gettid());
+    unlink(draft); /* a killed process of the same number may have left one */
+    FILE *file = fopen(draft, "wbxe");
     struct stat old;
-    if (stat(replaced, &old) == 0)
+    if (file && stat(path, &old) == 0)
         fchmod(fileno(file), old.st_mode & ACCESSPERMS);
+    return file;
+}
+
+static bool write_and_close(FILE *file, const void *bytes, size_t length)
+{
     bool written = fwrite(bytes, 1, length, file) == length;
     return fclose(file) == 0 && written;
 }
@@ -43,10 +47,9 @@ static bool write_new(const char *path, const char *replaced, const void *bytes,
 autotune_status files_write(const char *path, const void *bytes, size_t length,
                             autotune_error *error)
 {
-    char draft[PATH_MAX + 32];
-    snprintf(draft, sizeof draft, "%s.%d.part", path, (int)gettid());
-    unlink(draft); /* a killed process of the same number may have left one */
-    if (write_new(draft, path, bytes, length) && rename(draft, path) == 0)
+    char draft[DRAFT_PATH_SIZE];
+    FILE *file = files_open_draft(path, draft);
+    if (file && write_and_close(file, bytes, length) && rename(draft, path) == 0)
         return AUTOTUNE_OK;
     int cause = errno;
     unlink(draft);

@@ -2,6 +2,9 @@
 #ifndef CORE_FILES_H
 #define CORE_FILES_H
 
+#include <limits.h>
+#include <stdio.h>
+
 #include "autotune.h"
 #include "core/text.h"
 
@@ -11,6 +14,12 @@ autotune_status files_read(const char *path, text *content, autotune_error *erro
 /* Readers see the old file or the new one, never a part of either. */
 autotune_status files_write(const char *path, const void *bytes, size_t length,
                             autotune_error *error);
+
+enum { DRAFT_PATH_SIZE = PATH_MAX + 32 };
+
+/* Creates a file beside `path`, for the caller to rename over it, and puts its name in `draft`. It
+ * has the permissions of the file that it will replace. On failure, returns NULL and sets errno. */
+FILE *files_open_draft(const char *path, char draft[DRAFT_PATH_SIZE]);
 
 /* Makes the folder and any missing parents. */
 autotune_status files_make_folder(const char *path, autotune_error *error);

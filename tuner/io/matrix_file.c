@@ -53,22 +53,15 @@ autotune_status matrix_file_create(matrix_file *self, const char *path, bool ind
 {
     *self = (matrix_file){.path = path};
     struct stat found;
-    bool exists = stat(path, &found) == 0;
-    bool special = exists && !S_ISREG(found.st_mode);
+    bool special = stat(path, &found) == 0 && !S_ISREG(found.st_mode);
     TRY(choose_format(self, indices, special, error));
-    if (!special) {
-        if (!realpath(path, self->target))
-            TEXT_COPY(self->target, path);
-        snprintf(self->draft, sizeof self->draft, "%s.%d.part", self->target, (int)gettid());
-        unlink(self->draft); /* a killed process of the same number may have left one */
-    }
-    self->stream = special ? fopen(path, "wbe") : fopen(self->draft, "wbxe");
+    if (!special && !realpath(path, self->target))
+        TEXT_COPY(self->target, path);
+    self->stream = special ? fopen(path, "wbe") : files_open_draft(self->target, self->draft);
     if (!self->stream) {
         *self->draft = '\0';
         return cannot_write(self, error);
     }
-    if (exists && !special)
-        fchmod(fileno(self->stream), found.st_mode & ACCESSPERMS);
     return AUTOTUNE_OK;
 }
 

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "autotune.h"
+#include "core/files.h"
 #include "core/matrix.h"
 
 typedef enum matrix_format {
@@ -25,8 +26,8 @@ typedef struct matrix_file {
     const char *path; /* borrowed */
     matrix_format format;
     FILE *stream;
-    char target[PATH_MAX];     /* `path`, with links resolved */
-    char draft[PATH_MAX + 32]; /* empty where there is none */
+    char target[PATH_MAX];       /* `path`, with links resolved */
+    char draft[DRAFT_PATH_SIZE]; /* empty where there is none */
 } matrix_file;
 
 /* Checks that `path` names a format that can hold indices, or else scores, and opens the draft.
