@@ -84,26 +84,27 @@ store *results_open(const char *name)
     return results_open_with(name, (staleness_checker){0}, (embedded_file){0});
 }
 
-void results_tune(store *results, winner best)
+/* `best` may be NULL. */
+static void add_run(store *results, const device *on, const problem *task, const conditions *under,
+                    const measurement *result, const winner *best)
 {
     int64_t run = 0;
     int64_t id = 0;
+    assert_done(store_begin_run(results, on, task, under, "model", &run, &results_error));
+    assert_done(store_record(results, run, result, &id, &results_error));
+    assert_done(store_finish_run(results, run, best, &results_error));
+}
+
+void results_tune(store *results, winner best)
+{
     measurement result = some_measurement(0, best.time_us);
     result.which = best.which;
-    assert_done(
-        store_begin_run(results, &best.on, &best.task, &best.under, "model", &run, &results_error));
-    assert_done(store_record(results, run, &result, &id, &results_error));
-    assert_done(store_finish_run(results, run, &best, &results_error));
+    add_run(results, &best.on, &best.task, &best.under, &result, &best);
 }
 
 void results_measure(store *results, problem task, measurement result)
 {
-    int64_t run = 0;
-    int64_t id = 0;
-    assert_done(store_begin_run(results, &some_device, &task, &some_conditions, "model", &run,
-                                &results_error));
-    assert_done(store_record(results, run, &result, &id, &results_error));
-    assert_done(store_finish_run(results, run, NULL, &results_error));
+    add_run(results, &some_device, &task, &some_conditions, &result, NULL);
 }
 
 const char *results_select(store *results, const char *sql)
