@@ -56,8 +56,7 @@ static void any_text_and_any_number_round_trip(void **state)
         draw_text(plan, sizeof plan);
         draw_text(best.on.name, 9);
         draw_text(best.which.config, 9);
-        best.code.source = source;
-        best.code.plan = plan;
+        set_code(&best, source, plan);
         best.error = i ? -drand48() : INFINITY;
         results_tune(first, best);
     }

@@ -21,8 +21,7 @@ static autotune_status import(store *results, const char *dump, size_t length)
 static void add_winner(store *results, int m, const char *source, const char *plan)
 {
     winner best = some_winner(some_problem("dot", m, 2, 0), 1, 10);
-    best.code.source = (char *)source;
-    best.code.plan = (char *)plan;
+    set_code(&best, source, plan);
     results_tune(results, best);
 }
 

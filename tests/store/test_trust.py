@@ -9,20 +9,11 @@ from contextlib import closing
 
 from shim import ShimTest
 from support import ROOT, ProgramTest
+from support.hashes import hash_of
 
 PROBLEM = ["--op", "add", "--shape", "1000"]
 PLANTED = "__device__ int planted_here;"
 WARNING = "warning: the code stored in"
-INERT = r'(?:\s|//[^\n]*|#line [^\n]*|/\*.*?\*/)+|("(?:\\.|[^"\n])*"?)'
-
-
-def hash_of(capability, plan, source):
-    """As anyone who has read docs/database.md could work it out."""
-    code = f"sm_{capability}\n{plan}\n{source}"
-    value = 0xCBF29CE484222325
-    for byte in re.sub(INERT, lambda it: it[1] or " ", code, flags=re.S).strip().encode():
-        value = (value ^ byte) * 0x100000001B3 % 2**64
-    return f"{value:016x}"
 
 
 class TrustTest(ShimTest):
@@ -75,6 +66,22 @@ class TrustTest(ShimTest):
     def test_a_database_that_was_edited_in_place_gets_the_warning(self):
         self.edit(PLANTED)
         self.assertIn(WARNING, self.autotune("export", *PROBLEM, "--db", self.theirs).stderr)
+
+
+class PlaceholderHashTest(ProgramTest):
+    def test_a_hash_of_zeros_passes_only_with_the_stub_of_schema_1(self):
+        stub = (ROOT / "tests/release/6817c19/results.txt").read_text()
+        real = (ROOT / "tests/release/fc94402/results.txt").read_text()
+        for name, dump in {
+            "source": stub.replace("|void kernel()", f"|{PLANTED}\n|void kernel()"),
+            "plan": stub.replace("|run\n", "|routine run\n"),
+            "hash": re.sub(r"\thash=\w+", "\thash=0000000000000040", real),
+        }.items():
+            with self.subTest(name):
+                said = self.autotune("db", "import", "-", stdin=dump, status=2).stderr
+                self.assertIn("does not match its hash", said)
+        self.assertFalse(self.database.exists())
+        self.autotune("db", "import", "-", stdin=stub)
 
 
 class CorrectedCodeTest(ProgramTest):

@@ -63,6 +63,13 @@ winner some_winner(problem task, int tile, double time_us)
     return best;
 }
 
+void set_code(winner *best, const char *source, const char *plan)
+{
+    best->code.source = (char *)source;
+    best->code.plan = (char *)plan;
+    program_hash(best->on.capability, plan, source, best->code.hash);
+}
+
 store *results_open_with(const char *name, staleness_checker checker, embedded_file extra)
 {
     static embedded_file lists[2][64]; /* so that one of each sort can be open at once */

@@ -24,6 +24,9 @@ measurement some_measurement(int tile, double time_us);
 /* On `some_device`, under `some_conditions`. Its code is not to be freed. */
 winner some_winner(problem task, int tile, double time_us);
 
+/* Lends `best` other code, with the hash that an import requires of it. */
+void set_code(winner *best, const char *source, const char *plan);
+
 /* Opens `name` in the scratch folder, with the real migrations and with `extra`, unless its path is
  * NULL, in place of the shipped results. */
 store *results_open_with(const char *name, staleness_checker checker, embedded_file extra);

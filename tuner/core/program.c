@@ -45,13 +45,18 @@ void program_digest(const char *code, char digits[HASH_SIZE])
     snprintf(digits, HASH_SIZE, "%016" PRIx64, hash);
 }
 
-bool program_has_hash(int capability, const char *plan_text, const char *source, const char *hash)
+void program_hash(int capability, const char *plan_text, const char *source, char digits[HASH_SIZE])
 {
     text whole = {0};
-    char digits[HASH_SIZE];
     text_format(&whole, "sm_%d\n%s\n%s", capability, plan_text, source);
     program_digest(text_string(&whole), digits);
     text_free(&whole);
+}
+
+bool program_has_hash(int capability, const char *plan_text, const char *source, const char *hash)
+{
+    char digits[HASH_SIZE];
+    program_hash(capability, plan_text, source, digits);
     return strcmp(digits, hash) == 0;
 }
 

@@ -17,6 +17,8 @@ typedef struct program {
 
 /* A hash of code that ignores its comments, #line and layout. */
 void program_digest(const char *code, char digits[HASH_SIZE]);
+void program_hash(int capability, const char *plan_text, const char *source,
+                  char digits[HASH_SIZE]);
 bool program_has_hash(int capability, const char *plan_text, const char *source, const char *hash);
 
 void program_free(program *self);

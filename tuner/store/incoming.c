@@ -8,11 +8,12 @@
 
 static autotune_status check_hashes(store *scratch, const char *name, autotune_error *error)
 {
-    /* Schema 1 had no hash of code yet, and its files hold small numbers in that column. */
-    statement rows =
-        statement_prepare(scratch->db, "SELECT problem, capability, hash, source, plan "
-                                       "FROM picks JOIN programs USING (run) JOIN runs ON id = run "
-                                       "WHERE hash NOT GLOB '0000000000\?\?\?\?\?\?'");
+    /* The first files of schema 1 hold this empty stub, with a small number for its hash. */
+    statement rows = statement_prepare(
+        scratch->db, "SELECT problem, capability, hash, source, plan "
+                     "FROM picks JOIN programs USING (run) JOIN runs ON id = run "
+                     "WHERE NOT (source = 'void kernel()\n{\n}\n' AND plan = 'run'"
+                     "           AND hash GLOB '0000000000*')");
     autotune_status status = AUTOTUNE_OK;
     while (!status && statement_step(&rows))
         if (!program_has_hash((int)column_integer(&rows, "capability"), column_text(&rows, "plan"),
