@@ -9,6 +9,7 @@ import subprocess
 from export import SCALE, ExportTest, stated
 from shim import ShimTest
 from support import ProgramTest
+from support.hashes import hash_of
 from translator.translate import build, translate
 
 
@@ -40,6 +41,55 @@ class Text(ExportTest):
         self.assertRegex(text, r"// Kernel 1 +for m > \d+\n// +wgmma")
         self.assertRegex(text, r"// Kernel \d +for m <= \d+\n// +scan")
         self.assertEqual(len(set(re.findall(r"corpus\d+_all_corpus_end", text))), 1)
+
+
+class FlawedFinalists(ExportTest):
+    """At m = 8 wgmma wins, and at m = 2 mma does, which packs the corpus in another way."""
+
+    SEARCH = ("--op", "knn-cosine", "--fp16", "--fixed-b", "--shape")
+
+    def rows(self, *command):
+        return json.loads(self.autotune(*command, "--format", "json").stdout)
+
+    def insert(self, table, **row):
+        with contextlib.closing(sqlite3.connect(self.database)) as database, database:
+            marks = ", ".join("?" * len(row))
+            sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})"
+            return database.execute(sql, list(row.values())).lastrowid
+
+    def add_run(self, m, family, time_us, *, wins=False, data="normal", status="ok"):
+        """Stores a run on the shipped results' GPU, with the family's default as its finalist."""
+        (shown,) = self.rows("show", *self.SEARCH, f"{m}x900000x384", "--family", family)
+        (like,) = self.rows("query", "--sql", "SELECT * FROM known_runs LIMIT 1")
+        like |= {"id": None, "problem": shown["problem"], "m": m, "data": data}
+        run = self.insert("runs", **like)
+        row = {name: shown[name] for name in ("family", "config", "method")}
+        row |= {"run": run, "time_us": time_us, "measured_at": f"2030-01-0{run}T00:00:00Z"}
+        row["hash"] = hash_of(like["capability"], shown["plan"], shown["source"])
+        zeros = dict.fromkeys(["revision", "registers", "shared_bytes", "spill_bytes"], 0)
+        self.insert("attempts", **row, **zeros, position=1, phase="final", status=status)
+        if wins:
+            self.insert("programs", run=run, source=shown["source"], plan=shown["plan"])
+            self.insert("picks", **row, superseded=0)
+
+    def families(self):
+        source = self.export(*self.SEARCH, "2..8x900000x384", "--exact").read_text()
+        return re.findall(r"^// Kernel \d .*\n// +(\S+)", source, re.MULTILINE)
+
+    def assert_passed_over_once_wrong(self, rival, families):
+        self.autotune("db", "import", "-", stdin="autotune dump 2\n\nend\n")
+        self.add_run(8, "wgmma", 100, wins=True)
+        self.add_run(2, "mma", 100, wins=True)
+        self.add_run(2, rival, 105)
+        self.assertEqual(self.families(), families)
+        self.add_run(2, rival, 105, data="offset", status="wrong")
+        self.assertEqual(self.families(), ["wgmma", "mma"])
+
+    def test_a_wrong_finalist_is_not_taken_to_spare_a_packed_copy(self):
+        self.assert_passed_over_once_wrong("scan", ["wgmma", "scan"])
+
+    def test_a_larger_size_s_kernel_does_not_serve_where_it_was_wrong(self):
+        self.assert_passed_over_once_wrong("wgmma", ["wgmma"])
 
 
 class OnTheShim(ShimTest, ExportTest):

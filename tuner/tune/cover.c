@@ -1,6 +1,6 @@
 /* Goes through a range's sizes from the largest, whose kernel matters most, and gives each a
  * kernel. No two kernels of a cover have the same code. A size whose winner was measured gives it
- * up only for code that was timed there too, and was close behind. */
+ * up only for code that was timed there too, was close behind, and has no known flaw. */
 #include "tune/cover.h"
 
 #include <assert.h>
@@ -78,13 +78,27 @@ static autotune_status try_rival(pick *self, const measurement *row, autotune_er
         self->layout = layout;
         TEXT_COPY(self->taken.reason, "a finalist that needs no second packed copy of the corpus");
         self->taken.is_foreign = false;
-        *kernel->stale = '\0';
-        status = store_flaw(self->context->results, self->on, self->task, code.hash,
-                            self->taken.flaw, error);
+        *self->taken.flaw = *kernel->stale = '\0';
     } else {
         program_free(&code);
     }
     return status;
+}
+
+/* Keeps the rows that took at most `longest_us`, unless other data has shown their code wrong. */
+static autotune_status keep_close(const pick *self, double longest_us, measurement *rows,
+                                  size_t *count, autotune_error *error)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < *count && rows[i].status == OUTCOME_OK && rows[i].time_us <= longest_us;
+         i++) {
+        char flaw[LINE_SIZE];
+        TRY(store_flaw(self->context->results, self->on, self->task, rows[i].hash, flaw, error));
+        if (!*flaw)
+            rows[kept++] = rows[i];
+    }
+    *count = kept;
+    return AUTOTUNE_OK;
 }
 
 static autotune_status weigh_measured(pick *self, autotune_error *error)
@@ -96,16 +110,13 @@ static autotune_status weigh_measured(pick *self, autotune_error *error)
     double winner_us = self->taken.kernel.time_us;
     bool is_second_copy = needs_second_copy(self, &self->layout);
     double longest_us = winner_us * (is_second_copy ? TO_SPARE_A_COPY : TO_SPARE_A_KERNEL);
-    size_t close = 0;
-    while (close < count && rows[close].status == OUTCOME_OK && rows[close].time_us <= longest_us)
-        close++;
-    for (size_t i = 0; i < close && self->reused == NONE; i++) {
+    autotune_status status = keep_close(self, longest_us, rows, &count, error);
+    for (size_t i = 0; !status && i < count && self->reused == NONE; i++) {
         size_t known = find_code(self->so_far, rows[i].hash);
         if (known != NONE && !needs_second_copy(self, &self->so_far->layouts[known]))
             self->reused = known;
     }
-    autotune_status status = AUTOTUNE_OK;
-    for (size_t i = 0; !status && i < close && self->reused == NONE; i++)
+    for (size_t i = 0; !status && i < count && self->reused == NONE; i++)
         if (needs_second_copy(self, &self->layout) && is_finalist(&rows[i]))
             status = try_rival(self, &rows[i], error);
     free(rows);
