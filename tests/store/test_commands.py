@@ -106,6 +106,49 @@ class DatabaseCommands(ProgramTest):
         self.assertEqual(winner["measurements"], [{"name": "time", "value": 0.12, "unit": "ms"}])
         self.assertEqual(self.t4("--family", "wgmma"), [])
 
+    def time_again_on_uniform_data(self):
+        """Both runs of knn-dot get a later twin, which takes ten times as long."""
+        self.alter(
+            self.other,
+            """CREATE TEMP TABLE r AS SELECT * FROM runs WHERE op = 'knn-dot';
+            CREATE TEMP TABLE a AS SELECT * FROM attempts WHERE run IN (SELECT id FROM r);
+            UPDATE r SET id = id + 1, data = 'uniform';
+            UPDATE a SET run = run + 1, time_us = 10 * time_us, measured_at = '3' || measured_at;
+            INSERT INTO runs SELECT * FROM r;
+            INSERT INTO attempts SELECT * FROM a;""",
+        )
+
+    def test_t4_keeps_the_kinds_of_data_apart(self):
+        self.time_again_on_uniform_data()
+        self.assertEqual(
+            [(r["data"], r["times"]["runtimes"]) for r in self.t4("--op", "knn-dot")],
+            [("normal", [0.1]), ("normal", [0.12]), ("uniform", [1]), ("uniform", [1.2])],
+        )
+        self.assertEqual([r["data"] for r in self.t4("--data", "uniform")], ["uniform"] * 2)
+        self.assertEqual(self.t4("--data", "uniform", "--winners"), [])
+
+    def test_t4_calls_code_wrong_whichever_data_showed_it(self):
+        self.time_again_on_uniform_data()
+        self.alter(self.other, "UPDATE attempts SET status = 'wrong' WHERE time_us = 1000")
+        results = self.t4("--op", "knn-dot", "--data", "normal")
+        self.assertEqual([r["invalidity"] for r in results], ["correctness", "correct"])
+
+    def test_a_replay_takes_one_kind_of_data(self):
+        self.time_again_on_uniform_data()
+        dump = ["db", "dump", "--db", self.other, "--op", "knn-dot", "--format", "t4", "-o", "t4"]
+        self.autotune(*dump)
+        self.assertRegex(self.autotune("replay", "t4", status=2).stderr, "uniform.*normal.*--data")
+        self.autotune(*dump, "--data", "normal")
+        self.autotune("replay", "t4")
+
+    def test_data_narrows_a_text_dump_and_must_be_a_kind_that_is_held(self):
+        self.time_again_on_uniform_data()
+        dump = ["db", "dump", "--db", self.other, "--data"]
+        uniform = self.autotune(*dump, "uniform").stdout
+        self.assertEqual(self.counts("import", "-", stdin=uniform), [(2, 2, 0)])
+        said = self.autotune(*dump, "unifrom", status=2).stderr
+        self.assertIn("no results for --data unifrom; it has normal, uniform", said)
+
     def test_t4_names_every_failure_in_its_own_words(self):
         for status, invalidity in [
             ("compile-failed", "compile"),

@@ -51,8 +51,12 @@ autotune_status autotune_dump(autotune_session *session, const autotune_setting 
     static const char *const formats[] = {"text", "t4", NULL};
     const char *format = formats[0];
     TRY(settings_word(request, "format", formats, &format, error));
+    const char *data = settings_text(request, "data");
+    if (data)
+        TRY(store_require_data(session->context.results, data, error));
     selection chosen;
     TRY(select_results(session, request, &chosen, error));
+    chosen.filter.data = data;
     autotune_status status = (strcmp(format, "t4") == 0 ? store_dump_t4 : store_dump)(
         session->context.results, chosen.filter, settings_flag(request, "winners"), text, error);
     free(chosen.flags);

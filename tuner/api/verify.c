@@ -37,7 +37,8 @@ static autotune_status list_winners(audit *self, const autotune_setting *request
     TRY(settings_share(request, "tolerance", &self->tolerance, error));
     TRY(target_to_measure(self->session, request, &self->where, error));
     TRY(session_filter(self->session, request, &flags, error));
-    store_filter filter = {flags, &self->where.on, settings_text(request, "family")};
+    store_filter filter = {
+        .flags = flags, .on = &self->where.on, .family = settings_text(request, "family")};
     autotune_status status = store_query_winners(context->results, filter, &self->winners, error);
     free(flags);
     TRY(status);

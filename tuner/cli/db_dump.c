@@ -17,6 +17,7 @@ static autotune_status run(const invocation *call, autotune_error *error)
 static const flag own_flags[] = {
     {"winners", NULL, "only the winners, without the measurements behind them", 0},
     {"family", "FAMILY", "only this family of kernels", 0},
+    {"data", "KIND", "only what was timed on this kind of data", 0},
     {"format", "text|t4", "t4 is the JSON that other tuners read", 0},
     {"output", "FILE", "where to write it (by default standard output)", 'o'},
     {0},

@@ -260,8 +260,8 @@ autotune_status autotune_suite(autotune_session *session, const char *path,
                                const autotune_setting *request, autotune_table **problems,
                                autotune_error *error);
 
-/* The user's own results as text that diffs. Settings: the problem, device, family, winners,
- * and format, which is text or t4. */
+/* The user's own results as text that diffs. Settings: the problem, device, family, data,
+ * winners, and format, which is text or t4. */
 autotune_status autotune_dump(autotune_session *session, const autotune_setting *request,
                               char **text, autotune_error *error);
 

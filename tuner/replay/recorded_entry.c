@@ -21,7 +21,7 @@ static const char T4_OUTCOME[] =
     "                   WHERE type = 'object' AND lower(json_extract(value, '$.name')) = 'time'),"
     "                  (SELECT avg(value) FROM json_each(?1, '$.times.runtimes'))),"
     "           NULL),"
-    "       json_extract(?1, '$.device', '$.problem')";
+    "       json_extract(?1, '$.device', '$.problem', '$.data')";
 
 /* Older versions of Kernel Tuner give a failure this time. Newer ones give it a word. */
 static const double FAILURE_MARK = 1e20;
@@ -131,7 +131,7 @@ autotune_status entry_parse_cached(entry_parser *self, const char *json, measure
     return require_parameters(entry, error);
 }
 
-/* Our own dumps may hold many problems, whose times cannot be compared. */
+/* Our own dumps may hold many problems and kinds of data, whose times cannot be compared. */
 static autotune_status check_subject(entry_parser *self, const char *subject, autotune_error *error)
 {
     if (!self->subject)
@@ -141,7 +141,7 @@ static autotune_status check_subject(entry_parser *self, const char *subject, au
     if (strcmp(self->subject, subject) != 0)
         return error_bad_input(error,
                                "results for %s follow those for %s; dump one device and "
-                               "problem at a time",
+                               "problem at a time, with one --data",
                                subject, self->subject);
     return AUTOTUNE_OK;
 }

@@ -13,7 +13,7 @@ typedef struct entry_parser {
     sqlite3_stmt *t4_outcome; /* a result's time, and what it was measured on */
     measured keys;            /* a cache's parameters, as `names` */
     bool has_keys;
-    char *subject; /* the device and problem of the first T4 result */
+    char *subject; /* the device, problem and data of the first T4 result */
 } entry_parser;
 
 /* Close it whatever the status. */

@@ -133,12 +133,12 @@ static int write_rest_of_run(store *self, int64_t run, dump_request wanted, text
     return code;
 }
 
-/* They belong to no run, and to no family. Returns an SQLite result code. */
+/* They belong to no run, family or kind of data. Returns an SQLite result code. */
 static int write_timings(store *self, dump_request wanted, text *out)
 {
     statement rows = select_rows(self,
                                  "SELECT * FROM main.timings WHERE " FILTER_RUN
-                                 "  AND NOT :winners_only AND :family IS NULL "
+                                 "  AND NOT :winners_only AND :family IS NULL AND :data IS NULL "
                                  "ORDER BY device, capability, sm_count, measured_at, id",
                                  wanted);
     for (bool is_first = true; statement_step(&rows); is_first = false) {
@@ -156,7 +156,7 @@ autotune_status store_dump(store *self, store_filter filter, bool winners_only, 
     /* While this statement is open, all the others see the same moment. */
     /* clang-format off */
     statement runs = select_rows(self,
-        "SELECT * FROM main.runs WHERE " FILTER_RUN
+        "SELECT * FROM main.runs WHERE " FILTER_RUN " AND " FILTER_DATA
         "  AND (NOT :winners_only OR id IN (SELECT run FROM " LOCAL_BEST_PICKS "))"
         "  AND (:family IS NULL OR EXISTS (SELECT 1 FROM " ATTEMPTS_OF("id") ")"
         "                       OR EXISTS (SELECT 1 FROM " PICK_OF("id") ")) "

@@ -240,3 +240,20 @@ autotune_status store_devices(store *self, stored_device **rows, size_t *count,
     *count = array.length / sizeof **rows;
     return AUTOTUNE_OK;
 }
+
+autotune_status store_require_data(store *self, const char *data, autotune_error *error)
+{
+    TRY(database_read(self, error));
+    statement held = statement_prepare(
+        self->db, "SELECT group_concat(data, ', ') AS kinds, max(data = :data) AS is_held "
+                  "FROM (SELECT DISTINCT data FROM main.runs ORDER BY data)");
+    bind_text(&held, ":data", data);
+    autotune_status status = AUTOTUNE_OK;
+    if (statement_step(&held) && !column_integer(&held, "is_held")) {
+        const char *kinds = column_text(&held, "kinds");
+        status = error_bad_input(error, "%s has no results for --data %s; it has %s", self->path,
+                                 data, *kinds ? kinds : "none at all");
+    }
+    int code = statement_finish(&held);
+    return status ? status : connection_status(self, code, error);
+}

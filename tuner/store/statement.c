@@ -117,6 +117,7 @@ void bind_filter(statement *self, store_filter filter)
 {
     bind_text(self, ":flags", filter.flags);
     bind_text(self, ":family", filter.family);
+    bind_text(self, ":data", filter.data);
     if (filter.on)
         bind_device(self, filter.on);
 }

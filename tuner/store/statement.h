@@ -37,6 +37,7 @@ void bind_filter(statement *self, store_filter filter);
 #define SAME_PROBLEM SAME_DEVICE " AND problem = :problem"
 #define FILTER_RUN "(:device IS NULL OR " SAME_DEVICE ") AND has_flags(problem, :flags)"
 #define FILTER_FAMILY "(:family IS NULL OR family = :family)"
+#define FILTER_DATA "(:data IS NULL OR data = :data)"
 
 /* For choosing the one measurement that speaks for a variant: a wrong one, else the latest. */
 #define IS_TRIED_VARIANT "phase IN ('search', 'final') AND status <> 'started'"

@@ -160,6 +160,7 @@ typedef struct store_filter {
     const char *flags; /* from generate_filter */
     const device *on;
     const char *family;
+    const char *data; /* only dumps heed it */
 } store_filter;
 
 autotune_status store_query_winners(store *self, store_filter filter, autotune_table **rows,
@@ -174,11 +175,15 @@ autotune_status store_query_sql(store *self, const char *sql, autotune_table **r
 autotune_status store_query_history(store *self, const device *on, const char *problem_text,
                                     const char *data, autotune_table **rows, autotune_error *error);
 
+/* Refuses a kind of data that no local run was timed on, and names those that were. */
+autotune_status store_require_data(store *self, const char *data, autotune_error *error);
+
 /* Local results as text that diffs: the form that db/shipped/ holds. */
 autotune_status store_dump(store *self, store_filter filter, bool winners_only, char **dump,
                            autotune_error *error);
 
-/* The latest local measurement of each variant, as JSON in the T4 results format, version 1.0.0. */
+/* The latest local measurement of each variant on each kind of data, as JSON in the T4 results
+ * format, version 1.0.0. */
 autotune_status store_dump_t4(store *self, store_filter filter, bool winners_only, char **json,
                               autotune_error *error);
 
