@@ -59,6 +59,8 @@ class ListingTest(RunTest):
             ("knn-dot a.txt -o out.fvecs", ".ivecs"),
             ("knn-dot a.txt -o out.npy --scores out.npy", "twice"),
             ("knn-dot a.txt -o out.csv --labels ./out.csv", "twice"),
+            ("knn-dot a.txt --labels -", "standard output"),
+            ("knn-dot a.txt -o - --labels -", "standard output"),
             ("dot a.txt -o out.ivecs", ".fvecs"),
             ("dot a.csv -o ./a.csv", "overwritten"),
             ("dot a.txt --scores out.npy", "--scores"),
@@ -87,6 +89,18 @@ class OutputTest(RunTest):
         self.run_op(*search, "-o", "i.ivecs", "--scores", "s.fvecs")
         self.assertEqual(read_vecs(self.content("i.ivecs"), "i"), [[0, -1], [0, -1]])
         self.assertEqual(read_vecs(self.content("s.fvecs"), "f")[1][0], 2.5)
+
+    def test_the_words_may_have_standard_output_to_themselves(self):
+        words = self.save("a.txt", "king 1 2\nqueen 3 4\n")
+        result = self.run_op("dot", words, "-o", "out.csv", "--labels", "-")
+        self.assertEqual(result.stdout, "king\nqueen\n")
+        self.assertEqual(self.content("out.csv"), b"5,11\n11,25\n")
+
+    def test_a_file_that_is_replaced_keeps_its_permissions(self):
+        out = self.home / self.save("out.csv", "old")
+        out.chmod(0o600)
+        self.run_op("dot", self.save("a.csv", "3\n"), "-o", out)
+        self.assertEqual((out.read_text(), out.stat().st_mode & 0o777), ("9\n", 0o600))
 
     def test_a_result_too_large_for_fp16_names_the_remedy(self):
         self.save("a.npy", npy([[300], [1]], "<f2"))

@@ -37,12 +37,21 @@ static bool is_an_input(const invocation *call, const char *written)
            is_read_from(written, settings_get(&call->given, "allow"));
 }
 
+static bool prints_results(const invocation *call)
+{
+    const char *output = settings_get(&call->given, "output");
+    return !output || same_text(output, "-");
+}
+
 static autotune_status check_paths(const invocation *call, autotune_error *error)
 {
     enum { WRITTEN = 4 };
     const char *paths[WRITTEN] = {
         settings_get(&call->given, "output"), settings_get(&call->given, "scores"),
         settings_get(&call->given, "centres"), settings_get(&call->given, "labels")};
+    if (same_text(settings_get(&call->given, "labels"), "-") && prints_results(call))
+        return refuse(error, "--labels - would mix the words into the results on standard output; "
+                             "give --labels or -o a file");
     for (size_t i = 0; i < WRITTEN; i++) {
         if (same_text(paths[i], "-"))
             continue;
@@ -93,8 +102,7 @@ static autotune_status run(const invocation *call, autotune_error *error)
         status = autotune_run(call->session, call->operands, call->operand_count, call->given.items,
                               &receiver, labels_path ? &labels : NULL, error);
     console_clear();
-    const char *output = settings_get(&call->given, "output");
-    if (status == AUTOTUNE_OK && (!output || same_text(output, "-")))
+    if (status == AUTOTUNE_OK && prints_results(call))
         listing_end(&printed);
     if (status == AUTOTUNE_OK && labels)
         status = write_labels(labels, labels_path, error);
