@@ -3,6 +3,7 @@
 #define REPORT_PARTS_H
 
 #include "report/html.h"
+#include "report/number_text.h"
 #include "report/statistics.h"
 
 void winners_add(text *page, const device_group *of);  /* against their baselines */

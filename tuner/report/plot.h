@@ -4,6 +4,7 @@
 #define REPORT_PLOT_H
 
 #include "report/html.h"
+#include "report/number_text.h"
 
 typedef struct axis {
     double low, high;
