@@ -25,6 +25,12 @@ typedef struct inputs {
 /* Checks the settings, and finds the device. Close `self` whatever the status. */
 autotune_status inputs_open(inputs *self, autotune_session *session, size_t count,
                             const autotune_setting *request, autotune_error *error);
+
+/* The request's problem, in `dtype` unless it names a precision itself; with neither, the op's. */
+autotune_status inputs_set_problem(inputs *self, autotune_session *session,
+                                   const autotune_setting *request, const char *dtype,
+                                   autotune_error *error);
+
 autotune_status inputs_load(inputs *self, autotune_session *session, const char *const *paths,
                             size_t count, const autotune_setting *request, autotune_error *error);
 autotune_status inputs_load_arguments(inputs *self, autotune_session *session,
