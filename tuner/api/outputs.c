@@ -1,13 +1,13 @@
-/* Writes or lists the results of a run, a band of rows at a time. A band first loses its queries'
+/* Sends out the results of a run, a band of rows at a time. A band first loses its queries'
  * own rows, if that was asked for. No file is replaced until all are complete. */
 #include "api/outputs.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "api/result_rows.h"
 #include "api/settings.h"
 #include "core/error.h"
-#include "io/decimal.h"
 
 autotune_status outputs_open(outputs *self, const inputs *from, const autotune_setting *request,
                              const autotune_receiver *receiver, autotune_error *error)
@@ -70,8 +70,7 @@ autotune_status outputs_begin(outputs *self, autotune_error *error)
         if (self->files[i].path)
             TRY(matrix_file_begin(&self->files[i],
                                   part_for(self, i, workload_results(work, work->m)), flat, error));
-    if (self->receiver && !work->k &&
-        !text_extend(&self->row, (size_t)work->n * (sizeof(autotune_cell) + DECIMAL_SIZE)))
+    if (self->receiver && !work->k && !text_extend(&self->row, result_rows_scratch_size(work->n)))
         return error_no_memory(error);
     return AUTOTUNE_OK;
 }
@@ -109,55 +108,6 @@ static matrix rounded_to_fp32(matrix scores)
     return rounded;
 }
 
-static autotune_cell real_cell(matrix values, int64_t row, int64_t column, char *spelling)
-{
-    double value = matrix_value(values, row, column);
-    decimal_write(spelling, values.dtype, matrix_at(values, row, column));
-    if (!dtype_is_floating(values.dtype))
-        return (autotune_cell){AUTOTUNE_INTEGER, (int64_t)value, value, spelling};
-    return (autotune_cell){AUTOTUNE_REAL, 0, value, spelling};
-}
-
-autotune_cell outputs_name_cell(const vectors *file, int64_t row, char *spelling)
-{
-    if (file && vectors_word(file, row))
-        return (autotune_cell){.kind = AUTOTUNE_TEXT, .text = vectors_word(file, row)};
-    decimal_write(spelling, DTYPE_INT64, &row);
-    return (autotune_cell){AUTOTUNE_INTEGER, row, (double)row, spelling};
-}
-
-static autotune_status list_values(const outputs *self, matrix values, int64_t row,
-                                   autotune_error *error)
-{
-    autotune_cell *cells = (autotune_cell *)self->row.bytes;
-    char *spellings = (char *)(cells + values.columns);
-    for (int64_t column = 0; column < values.columns; column++)
-        cells[column] = real_cell(values, row, column, spellings + column * DECIMAL_SIZE);
-    return self->receiver->row(self->receiver->context, NULL, cells, (size_t)values.columns, error);
-}
-
-/* An empty place has no line. */
-static autotune_status list_best(const outputs *self, int64_t query, results band, int64_t row,
-                                 autotune_error *error)
-{
-    static const char *const neighbour_headings[] = {"query", "rank", "neighbour", "score"};
-    static const char *const column_headings[] = {"row", "rank", "column", "value"};
-    bool has_corpus = self->from->order.work.has_depth;
-    const int64_t *indices = matrix_at(band.indices, row, 0);
-    for (int64_t place = 0; place < self->from->k && indices[place] >= 0; place++) {
-        char spellings[4][DECIMAL_SIZE];
-        const autotune_cell cells[] = {
-            outputs_name_cell(self->from->queries, query, spellings[0]),
-            outputs_name_cell(NULL, place + 1, spellings[1]),
-            outputs_name_cell(has_corpus ? self->from->corpus : NULL, indices[place], spellings[2]),
-            real_cell(band.values, row, place, spellings[3])};
-        TRY(self->receiver->row(self->receiver->context,
-                                has_corpus ? neighbour_headings : column_headings, cells,
-                                COUNT_OF(cells), error));
-    }
-    return AUTOTUNE_OK;
-}
-
 static int64_t count_infinite_halves(matrix values)
 {
     enum { MAGNITUDE = 0x7FFF, INFINITE = 0x7C00 };
@@ -184,21 +134,12 @@ static autotune_status take_band(void *context, int64_t first_row, results band,
         if (self->files[i].path)
             TRY(matrix_file_add(&self->files[i], part_for(self, i, band), error));
     for (int64_t row = 0; self->receiver && row < band.values.rows; row++)
-        TRY(self->from->k
-                ? list_best(self, inputs_query_row(self->from, first_row + row), band, row, error)
-                : list_values(self, band.values, row, error));
+        if (self->from->k)
+            TRY(result_rows_best(self->receiver, self->from,
+                                 inputs_query_row(self->from, first_row + row), band, row, error));
+        else
+            TRY(result_rows_values(self->receiver, band.values, row, self->row.bytes, error));
     return AUTOTUNE_OK;
-}
-
-static autotune_status list_pair(const outputs *self, const int64_t pair[2], matrix score,
-                                 autotune_error *error)
-{
-    static const char *const headings[] = {"query", "neighbour", "score"};
-    char spellings[3][DECIMAL_SIZE];
-    const autotune_cell cells[] = {outputs_name_cell(self->from->queries, pair[0], spellings[0]),
-                                   outputs_name_cell(self->from->corpus, pair[1], spellings[1]),
-                                   real_cell(score, 0, 0, spellings[2])};
-    return self->receiver->row(self->receiver->context, headings, cells, COUNT_OF(cells), error);
 }
 
 /* A pair is a row of each file: its query and its neighbour, and its score. */
@@ -223,7 +164,7 @@ static autotune_status write_pairs(outputs *self, matrix scores, matrix indices,
             if (self->files[i].path)
                 TRY(matrix_file_add(&self->files[i], parts[i], error));
         if (self->receiver)
-            TRY(list_pair(self, pair, parts[OUTPUT_SCORES], error));
+            TRY(result_rows_pair(self->receiver, self->from, pair, parts[OUTPUT_SCORES], error));
         if (context->interrupted)
             return error_interrupted(error);
     }

@@ -31,7 +31,4 @@ autotune_status outputs_commit(outputs *self, const tune_context *context, autot
 autotune_status outputs_commit_files(matrix_file *files, int count, const tune_context *context,
                                      autotune_error *error);
 
-/* The word of a file's row if it has one, else the number. `file` may be NULL. */
-autotune_cell outputs_name_cell(const vectors *file, int64_t row, char *spelling);
-
 #endif

@@ -5,6 +5,7 @@
 
 #include "api/inputs.h"
 #include "api/outputs.h"
+#include "api/result_rows.h"
 #include "api/settings.h"
 #include "core/error.h"
 #include "cpu/means.h"
@@ -126,8 +127,8 @@ static autotune_status list_labels(const file_job *self, const autotune_receiver
     const int64_t *labels = (const int64_t *)self->results[LABELS].bytes;
     for (int64_t row = 0; row < self->results[LABELS].rows; row++) {
         char spellings[2][DECIMAL_SIZE];
-        const autotune_cell cells[] = {outputs_name_cell(self->in.corpus, row, spellings[0]),
-                                       outputs_name_cell(NULL, labels[row], spellings[1])};
+        const autotune_cell cells[] = {result_rows_name(self->in.corpus, row, spellings[0]),
+                                       result_rows_name(NULL, labels[row], spellings[1])};
         TRY(receiver->row(receiver->context, headings, cells, COUNT_OF(cells), error));
     }
     return AUTOTUNE_OK;
