@@ -91,6 +91,15 @@ class FlawedFinalists(ExportTest):
     def test_a_larger_size_s_kernel_does_not_serve_where_it_was_wrong(self):
         self.assert_passed_over_once_wrong("wgmma", ["wgmma"])
 
+    def test_a_wrong_winner_is_warned_of_though_a_larger_size_has_the_same_code(self):
+        self.autotune("db", "import", "-", stdin="autotune dump 2\n\nend\n")
+        for m in (8, 2):
+            self.add_run(m, "wgmma", 100, wins=True)
+        command = ("export", *self.SEARCH, "2..8x900000x384", "-o", "-")
+        self.assertNotIn("WRONG RESULTS", self.autotune(*command).stderr)
+        self.add_run(2, "wgmma", 100, data="offset", status="wrong")
+        self.assertIn("WRONG RESULTS", self.autotune(*command).stderr)
+
 
 class OnTheShim(ShimTest, ExportTest):
     def winners(self, command, *flags):

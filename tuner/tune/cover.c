@@ -177,6 +177,8 @@ autotune_status cover_make(const tune_context *context, const device *on, const 
         pick size = {context, on, task, only, self, .packed = packed};
         autotune_status status = settle(&size, exact, error);
         size_t at = status || size.reused != NONE ? size.reused : add_kernel(self, &size);
+        if (!status && *size.taken.flaw && find_code(self, size.taken.kernel.code.hash) == at)
+            TEXT_COPY(self->choices[at].flaw, size.taken.flaw); /* its warning must still come */
         choice_free(&size.taken);
         TRY(status);
         self->kernels.kernel_at[i] = at;
