@@ -1,5 +1,5 @@
 -- Recognises the epilogues that cuBLASLt applies itself: a bias, an activation, or the one and then the other.
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class LibraryEpilogue
 ---@field fields Expression[] the ACTIVATION and BIAS of a plan's `gemm`
@@ -34,7 +34,7 @@ return function(problem)
   local activation, operand = split_activation(problem.expression.tree)
   local bias = bias_in(problem, operand)
   if not bias and (operand.op ~= "x" or activation == "none") then return nil end
-  local steps = words.join({ bias and "bias" }, { ({ relu = "ReLU", gelu = "GELU" })[activation] })
+  local steps = tables.join({ bias and "bias" }, { ({ relu = "ReLU", gelu = "GELU" })[activation] })
   local is_inexact = activation == "gelu" -- ours is the erf form
   return { fields = { activation, bias or 0 }, is_inexact = is_inexact,
     method = ("cuBLASLt with %s%s"):format(table.concat(steps, " and "), is_inexact and " (inexact: tanh form)" or "") }

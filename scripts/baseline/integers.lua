@@ -6,8 +6,8 @@ local chunks = require("baseline.chunks")
 local dtypes = require("host.dtypes")
 local operands = require("gemm.operands")
 local scoring = require("knn.scoring")
+local tables = require("host.table_tools")
 local unfused = require("knn.unfused")
-local words = require("host.words")
 
 local THREADS, PACK_ROWS, FINISH_WIDTH, FINISH_ROWS = 256, 32, 4, 8
 local SUMS_BYTES = 8
@@ -127,7 +127,7 @@ function baselines.knn(metric, problem)
     is_inexact = is_inexact,
     derive = function(v)
       local score = scoring.score_type(problem, metric)
-      v.problem = words.merge(problem, { real = score, output = score })
+      v.problem = tables.merge(problem, { real = score, output = score })
       derive(v, metric)
       chunks.derive(v, dtypes.fp32)
     end,

@@ -5,8 +5,8 @@ local calls = require("knn.calls")
 local chunks = require("baseline.chunks")
 local folded = require("baseline.knn_folded")
 local operands = require("gemm.operands")
+local tables = require("host.table_tools")
 local unfused = require("knn.unfused")
-local words = require("host.words")
 
 local THREADS, FINISH_WIDTH, FINISH_ROWS = 256, 4, 4
 
@@ -29,7 +29,7 @@ local function pack(routine, v, matrix, rows)
   local operand = { "pointer " .. matrix, "int " .. rows, ("pointer %s_packed"):format(matrix),
     ("pointer %s_norms"):format(matrix), "pointer 0" }
   routine:launch({ kernel = "pack", grid = ("ceil_div(%s, %d)"):format(rows, THREADS // v.pack.lanes),
-    threads = THREADS, arguments = words.join(operand, operand, { "int 0", "pointer 0", "long 0" }) })
+    threads = THREADS, arguments = tables.join(operand, operand, { "int 0", "pointer 0", "long 0" }) })
 end
 
 ---@param routine Routine
@@ -67,7 +67,7 @@ local function recipe(metric, padded)
     end,
     derive = function(v)
       v.asked, v.metric = v.problem, metric
-      v.problem = words.merge(v.asked, { output = v.asked.real })
+      v.problem = tables.merge(v.asked, { output = v.asked.real })
       local epilogue = metric == "dot" and require("epilogue.scale")(false)
         or require("epilogue.distance")(metric --[[@as "euclid"|"cosine"]], false)
       operands.derive(v, epilogue, { aligned = padded, uncentred = true })

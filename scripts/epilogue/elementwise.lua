@@ -1,7 +1,7 @@
 -- What the epilogues that store a result for each accumulator have in common: the arguments of
 -- templates/epilogue/elementwise.cuh, and the flags and the launch of the fix-up pass.
 local expression = require("epilogue.expression")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local PATCH, FIXUP_THREADS = 32, 256
 
@@ -22,7 +22,7 @@ end
 ---@param own KernelArgument[] the fields of the epilogue's struct
 ---@return KernelArgument[]
 function elementwise.arguments(v, flagged, own)
-  return words.join(
+  return tables.join(
     v.splits == 1 and expression.arguments(v.problem) or {},
     v.has_vectors and {
       { "const Real *", "row_vector", v.resident == "none" and "pointer x_norms" or "pointer 0" },

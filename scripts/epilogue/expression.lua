@@ -1,5 +1,5 @@
 -- What a kernel that applies the expression of --epilogue takes (templates/epilogue/expression.cuh).
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Fused the values that the templates see
 ---@field expression UserExpression|false
@@ -11,7 +11,7 @@ local expression = {}
 ---@param problem Problem
 ---@return KernelArgument[]
 function expression.arguments(problem)
-  return words.map(problem.expression and problem.expression.arguments or {}, function(it)
+  return tables.map(problem.expression and problem.expression.arguments or {}, function(it)
     local name = it.code_name
     return it.is_array and { "const Input *", name, "pointer " .. name } or { "Real ", name, "real " .. name }
   end)
@@ -21,15 +21,15 @@ end
 ---@param own string[] a launch's arguments
 ---@return string[] # those, and then the expression's
 function expression.passed(problem, own)
-  return words.join(own, words.map(expression.arguments(problem), function(it) return it[3] end))
+  return tables.join(own, tables.map(expression.arguments(problem), function(it) return it[3] end))
 end
 
 ---@param v Fused|Variant
 function expression.declare(v)
   local arguments = expression.arguments(v.problem)
   v.expression = v.problem.expression or false
-  v.expression_parameters = table.concat(words.map(arguments, function(it) return ", " .. it[1] .. it[2] end))
-  v.expression_fields = "{" .. table.concat(words.map(arguments, function(it) return it[2] end), ", ") .. "}"
+  v.expression_parameters = table.concat(tables.map(arguments, function(it) return ", " .. it[1] .. it[2] end))
+  v.expression_fields = "{" .. table.concat(tables.map(arguments, function(it) return it[2] end), ", ") .. "}"
 end
 
 ---Refuses arrays that are not aligned to an element.

@@ -3,6 +3,7 @@
 local parser = require("epilogue.parser")
 local problems = require("host.problem")
 local spelling = require("epilogue.spelling")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class FusedArgument: EpilogueArgument
@@ -28,7 +29,7 @@ local NAN_MAY_VANISH = { "<", "<=", ">", ">=", "==", "!=", "choose", "pow" }
 ---@param node Node
 ---@return boolean
 local function keeps_nan(node)
-  return node.op == "x" or not words.find(NAN_MAY_VANISH, node.op) and #words.filter(node, keeps_nan) > 0
+  return node.op == "x" or not tables.find(NAN_MAY_VANISH, node.op) and #tables.filter(node, keeps_nan) > 0
 end
 
 ---@param node Node
@@ -48,19 +49,19 @@ end
 local function read(problem, text)
   local tree, listed = parser.parse(text)
   check_numbers(tree, problem.real)
-  local taken, result = words.names(problems.arguments(problem)), problem.op.buffers(problem)[3]
+  local taken, result = tables.names(problems.arguments(problem)), problem.op.buffers(problem)[3]
   local line_index, place_index = table.unpack(result.rows == "m" and { "i", "j" } or { "j", "i" })
-  local arguments = words.map(listed, function(it)
-    if words.find(taken, it.name) then
+  local arguments = tables.map(listed, function(it)
+    if tables.find(taken, it.name) then
       parser.refuse(it.column, "%s has an argument '%s' already: choose another name", problem.name, it.name)
     end
-    return words.merge(it, { code_name = spelling.code_name(it), is_array = it.indices ~= "",
+    return tables.merge(it, { code_name = spelling.code_name(it), is_array = it.indices ~= "",
       down = it.indices:find(line_index) ~= nil, across = it.indices:find(place_index) ~= nil })
   end)
   return {
     flag = spelling.flag(tree), cuda = spelling.cuda(tree), postfix = spelling.postfix(tree), arguments = arguments,
-    arrays = words.filter(arguments, function(it) return it.is_array end), keeps_nan = keeps_nan(tree),
-    has_matrix = #words.filter(arguments, function(it) return it.down and it.across end) > 0,
+    arrays = tables.filter(arguments, function(it) return it.is_array end), keeps_nan = keeps_nan(tree),
+    has_matrix = #tables.filter(arguments, function(it) return it.down and it.across end) > 0,
     tree = tree, result = result, plain_reference = problem.op.reference,
   }
 end
@@ -83,20 +84,20 @@ return function(problem, text)
   local op, expression = problem.op, read(problem, text)
   local result = expression.result
   local function declared(it, own)
-    return words.merge({ name = it.code_name, given_as = it.name, last = words.find(expression.arguments, it) }, own)
+    return tables.merge({ name = it.code_name, given_as = it.name, last = tables.find(expression.arguments, it) }, own)
   end
-  problem.expression, problem.op = expression, words.merge(op, {
+  problem.expression, problem.op = expression, tables.merge(op, {
     reference = "reference/epilogue.cuh",
     largest_result = false,
     buffers = function(sized)
-      return words.join(op.buffers(sized), words.map(expression.arrays, function(it)
+      return tables.join(op.buffers(sized), tables.map(expression.arrays, function(it)
         return declared(it, { kind = "input", dtype = sized.input, rows = it.down and result.rows or 1,
           columns = it.across and (result.used_columns or result.columns) or 1 })
       end))
     end,
     scalars = function(sized, stage)
-      return words.join(op.scalars and op.scalars(sized, stage) or {}, words.map(expression.arguments, function(it)
-        local value = trial_value(sized, stage, words.find(expression.arguments, it) --[[@as integer]])
+      return tables.join(op.scalars and op.scalars(sized, stage) or {}, tables.map(expression.arguments, function(it)
+        local value = trial_value(sized, stage, tables.find(expression.arguments, it) --[[@as integer]])
         return not it.is_array and declared(it, { kind = sized.real.cuda, value = value }) or nil
       end))
     end,

@@ -1,6 +1,7 @@
 -- Parses the text of --epilogue (docs/epilogues.md) by recursive descent. All that is generated from an
 -- epilogue comes from the tree, and so holds none of the user's text but checked names and reprinted numbers.
 local host = require("host.services")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class Node an operation, whose operands are its items
@@ -88,7 +89,7 @@ local function tokens_of(text)
     end
     tokens[#tokens + 1], column = token, text:find("%S", column + #token.text)
   end
-  return words.join(tokens, { { kind = "end", text = "", column = #text + 1 } })
+  return tables.join(tokens, { { kind = "end", text = "", column = #text + 1 } })
 end
 
 ---@class Reader
@@ -141,7 +142,7 @@ end
 function Reader:call(name)
   local count, node = OPERAND_COUNTS[name.text], { op = name.text }
   if not count then
-    local known = words.keys(OPERAND_COUNTS)
+    local known = tables.keys(OPERAND_COUNTS)
     parser.refuse(name.column, "unknown function '%.40s': did you mean '%s'? (choices: %s)", name.text,
       host.nearest(name.text, known), table.concat(known, ", "))
   end
@@ -179,7 +180,7 @@ function Reader:argument(name)
     parser.refuse(column, "a name starts with a letter, and has at most %d characters", LONGEST_NAME)
   end
   local indices = self:indices()
-  local argument = self.arguments[words.find(words.names(self.arguments), text)]
+  local argument = self.arguments[tables.find(tables.names(self.arguments), text)]
   if argument and argument.indices ~= indices then
     parser.refuse(column, "'%s' has another shape at column %d: give this one a name of its own", text, argument.column)
   elseif not argument then

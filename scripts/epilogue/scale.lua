@@ -3,7 +3,7 @@
 local elementwise = require("epilogue.elementwise")
 local expression = require("epilogue.expression")
 local mainloops = require("gemm.mainloops")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local MOST_PARTIAL_SUMS = 1 << 24 -- a result so large fills the GPU without being split
 
@@ -16,7 +16,7 @@ local MOST_PARTIAL_SUMS = 1 << 24 -- a result so large fills the GPU without bei
 ---@param splits Expression
 ---@param overlap boolean
 local function reduce_splits(run, v, splits, overlap)
-  local arguments = words.join({ v.splits > 1 and "pointer partial_sums" or "pointer 0", "int " .. splits,
+  local arguments = tables.join({ v.splits > 1 and "pointer partial_sums" or "pointer 0", "int " .. splits,
     "pointer $out", "long $out_pitch", "int $out_rows", "int $out_columns" },
     v.blends and { "real alpha", "real beta" } or {}, v.defers and { "pointer x_scales", "pointer y_scales" } or {})
   run:launch({ kernel = "reduce_splits", grid = "ceil_div(m * n, 256)", threads = 256, overlap = overlap,

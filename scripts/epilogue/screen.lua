@@ -3,7 +3,7 @@
 local autotune = require("host.autotune")
 local operands = require("gemm.operands")
 local screening = require("knn.screening")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local LENT_BYTES = 176 << 20 -- of the workspace, that a small corpus can leave to the queries
 local LONG_CHUNK = 1 << 15 -- queries
@@ -86,7 +86,7 @@ return function(mainloop, dense)
     arguments = function(v)
       local biases = { "const float *", "biases", "pointer biases" }
       if dense then return { biases } end
-      return words.join({ { "float *", "records", "pointer records" }, { "unsigned ", "groups", "int groups" },
+      return tables.join({ { "float *", "records", "pointer records" }, { "unsigned ", "groups", "int groups" },
         { "unsigned ", "span", "int span" }, biases },
         v.is_quantised and { { "const Query *", "facts", "pointer facts" }, { "unsigned ", "count", "int count" } }
           or {})

@@ -1,6 +1,6 @@
 -- Prints an epilogue's tree: as canonical text, as CUDA, and in postfix order for the CPU.
 local parser = require("epilogue.parser")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local spelling = {}
 
@@ -28,7 +28,7 @@ local function spell(node, style, least)
   if #node == 0 then
     text, level = style.leaf(node), ATOM
   elseif not style.is_infix(op) then
-    local operands = words.map(node, function(operand) return spell(operand, style) end)
+    local operands = tables.map(node, function(operand) return spell(operand, style) end)
     text, level = ("%s(%s)"):format(FUNCTIONS[op] or op, table.concat(operands, "," .. space)), ATOM
   elseif op == "negate" then
     text, level = "-" .. (node[1].op == "negate" and space or "") .. spell(node[1], style, PREFIX), PREFIX
@@ -88,7 +88,7 @@ end
 ---@return string # words between spaces: x, a number, $ and an argument's name, or a function's
 function spelling.postfix(node)
   local own = node.argument and "$" .. node.argument.name or node.number and parser.spell_number(node.number)
-  return table.concat(words.join(words.map(node, spelling.postfix), { own or FUNCTIONS[node.op] or node.op }), " ")
+  return table.concat(tables.join(tables.map(node, spelling.postfix), { own or FUNCTIONS[node.op] or node.op }), " ")
 end
 
 return spelling

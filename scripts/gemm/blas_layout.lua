@@ -1,7 +1,7 @@
 -- BLAS's layouts: any transposition, order, pitch and d. A matrix that is aligned is read in place.
 -- Any other is copied first, and fp32 is split for the tensor cores (templates/gemm/repack.cuh).
 local operands = require("gemm.operands")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local THREADS = 256
 local PIECE_LINES, PIECE_BYTES = 64, 512
@@ -55,7 +55,7 @@ local function repack_side(run, v, side)
         ("($load_width - %s %% $load_width) * %s"):format(lines, line_bytes))
     end)
   end
-  return words.join({ "pointer " .. matrix, "int " .. lines, "int " .. length, "long " .. step, "pointer " .. packed },
+  return tables.join({ "pointer " .. matrix, "int " .. lines, "int " .. length, "long " .. step, "pointer " .. packed },
     v.emulated and { "pointer " .. side .. "_ranges", "pointer " .. side .. "_scales" } or {})
 end
 
@@ -68,14 +68,14 @@ function layout.prepare(run, v, _, flags)
     run:reserve("x_ranges", "$rows * 8")
     run:reserve("y_ranges", "$columns * 8")
   end
-  local arguments = words.join(repack_side(run, v, "x"), repack_side(run, v, "y"), { "int x_pieces" })
+  local arguments = tables.join(repack_side(run, v, "x"), repack_side(run, v, "y"), { "int x_pieces" })
   local launch = { grid = "x_pieces + y_pieces", threads = THREADS, arguments = arguments }
   local overlap = v.target.has.dependent_launch
   if v.emulated then
     run:clear(flags --[[@as string]], "y_ranges + $columns * 8 - " .. flags)
-    run:launch(words.merge(launch, { kernel = "measure_operands" }))
+    run:launch(tables.merge(launch, { kernel = "measure_operands" }))
   end
-  run:launch(words.merge(launch, { kernel = "copy_operands", overlap = v.emulated and overlap }))
+  run:launch(tables.merge(launch, { kernel = "copy_operands", overlap = v.emulated and overlap }))
   return overlap
 end
 

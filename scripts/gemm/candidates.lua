@@ -2,7 +2,7 @@
 -- in the form that tuning tends to find, and with split-K where the tiles are too few to fill the GPU.
 -- The cost model chooses among them, and those that break a constraint are passed over.
 local mainloops = require("gemm.mainloops")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local candidates = {}
 
@@ -11,8 +11,8 @@ local candidates = {}
 ---@param rows (integer|string)[][] values for the names
 ---@return table[]
 local function configurations(names, shared, rows)
-  return words.map(rows, function(row)
-    local config = words.merge(shared)
+  return tables.map(rows, function(row)
+    local config = tables.merge(shared)
     for index, name in ipairs(names) do
       config[name] = row[index] or config[name]
     end
@@ -33,7 +33,7 @@ local function fitted(list, epilogue, problem, fills)
       local last = 1
       for _, blocks in ipairs(epilogue.values.splits and fills or {}) do
         local splits = mainloops.most_splits(config, problem, blocks)
-        if splits > last then chosen[#chosen + 1], last = words.merge(config, { splits = splits }), splits end
+        if splits > last then chosen[#chosen + 1], last = tables.merge(config, { splits = splits }), splits end
       end
     end
   end
@@ -81,7 +81,7 @@ function candidates.wgmma(epilogue, problem, machine)
   local list = fitted(problem.input.size == 2 and WGMMA_16 or WGMMA_32, epilogue, problem, { machine.sms })
   if not problem.op.fixed or problem.output.size > 2 or problem.d > LONGEST_RESIDENT then return list end
   local kept = RESIDENT[problem.n >= problem.m and "b" or "a"]
-  return words.join(epilogue.consumers == 3 and { kept[2], kept[1] } or { kept[1] }, list)
+  return tables.join(epilogue.consumers == 3 and { kept[2], kept[1] } or { kept[1] }, list)
 end
 
 local MMA = { "tile_m", "tile_n", "tile_d", "threads", "stages", "warp_m" }
@@ -94,7 +94,7 @@ local MMA_BY_SIZE = {
     { 128, 128, 32, 256, 3, 32 }, { 64, 128, 32, 128, 3, 32 }, { 64, 64, 32, 128, 3, 32 },
     { 32, 64, 32, 128, 4, 16 }, { 16, 64, 64, 128, 4, 16 },
   }),
-  [8] = configurations(words.join(MMA, { "step" }), { step = 4, order = 8 }, {
+  [8] = configurations(tables.join(MMA, { "step" }), { step = 4, order = 8 }, {
     { 128, 128, 16, 256, 4, 32 }, { 64, 128, 32, 256, 4, 32, 8 }, { 64, 128, 16, 128, 3, 64 },
     { 64, 64, 16, 128, 4, 32 }, { 32, 64, 16, 128, 4, 32 }, { 32, 32, 32, 128, 4, 16 }, { 16, 64, 32, 128, 4, 16 },
   }),

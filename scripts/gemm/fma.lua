@@ -4,7 +4,7 @@ local candidates = require("gemm.candidates")
 local cost = require("gemm.cost")
 local mainloops = require("gemm.mainloops")
 local operands = require("gemm.operands")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Fma: Product
 ---@field thread_m integer the rows of a thread
@@ -59,8 +59,8 @@ return function(epilogue)
     defaults = function(problem)
       local tile_n = problem.real.size == 8 and 64 or 128
       local large = { tile_m = 128, tile_n = tile_n, tile_d = 8, threads = 256, stages = 2, thread_m = 8, order = 8 }
-      local small = words.merge(large, { tile_m = 16, tile_n = 128, tile_d = 32, threads = 128, thread_m = 4 })
-      local tall = words.merge(large, { tile_m = 64, tile_d = 16, threads = 64, stages = 1, thread_m = 16 })
+      local small = tables.merge(large, { tile_m = 16, tile_n = 128, tile_d = 32, threads = 128, thread_m = 4 })
+      local tall = tables.merge(large, { tile_m = 64, tile_d = 16, threads = 64, stages = 1, thread_m = 16 })
       local first = problem.m <= 32 and small or problem.precision == "fp32" and tall or large
       return { mainloops.with_splits(first, problem, 4), large }
     end,

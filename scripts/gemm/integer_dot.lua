@@ -3,6 +3,7 @@ local autotune = require("host.autotune")
 local integers = require("gemm.integers")
 local operands = require("gemm.operands")
 local rows_layout = require("gemm.rows_layout")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 local THREADS = 256
@@ -35,7 +36,7 @@ local layout = {
   source = function(v, side) return v.pads_rows and side .. "_padded" or v[side], v.problem.d end,
   ---@param v IntegerDot
   prepare = function(run, v)
-    operands.check(run, words.merge(v, { problem = v.asked }), v.byte_width)
+    operands.check(run, tables.merge(v, { problem = v.asked }), v.byte_width)
     local row_bytes = v.problem.d * v.problem.input.size
     for _, side in ipairs(v.pads_rows and operands.SIDES or {}) do
       local rows = operands.extent(v, side)
@@ -55,9 +56,9 @@ local function family_of(name, epilogue)
   local function on_words(method)
     return method and function(problem, ...) return method(product_of(problem, tensor_cores), ...) end
   end
-  return autotune.family(words.merge(family, {
+  return autotune.family(tables.merge(family, {
     supports = on_words(family.supports),
-    parameters = words.join(family.parameters, { not tensor_cores and integers.STEP or nil }),
+    parameters = tables.join(family.parameters, { not tensor_cores and integers.STEP or nil }),
     ---@param v IntegerDot
     derive = function(v)
       if not v.asked then v.asked, v.problem = v.problem, product_of(v.problem, tensor_cores) end
@@ -84,17 +85,17 @@ end
 ---@param floating Epilogue its epilogue
 ---@return Op
 return function(op, floating)
-  local epilogue = words.merge(floating, { template = "gemm/pad_rows.cuh", layout = layout,
-    values = words.merge(floating.values, { resident = { "none" }, waves = { 1 } }) })
-  local families = words.map({ "wgmma", "mma", "fma" }, function(name) return family_of(name, epilogue) end)
-  return autotune.op(words.merge(op, {
-    dtypes = words.join(require("host.problem").FLOATING, integers.PRECISIONS),
+  local epilogue = tables.merge(floating, { template = "gemm/pad_rows.cuh", layout = layout,
+    values = tables.merge(floating.values, { resident = { "none" }, waves = { 1 } }) })
+  local families = tables.map({ "wgmma", "mma", "fma" }, function(name) return family_of(name, epilogue) end)
+  return autotune.op(tables.merge(op, {
+    dtypes = tables.join(require("host.problem").FLOATING, integers.PRECISIONS),
     check = refuse_overflow,
     unit = function(problem)
       if problem.input.is_integer then return "tensor16", 0.5 end
       return op.unit(problem)
     end,
-    families = words.join(integers.only(op.families, false), integers.only(families, true)),
+    families = tables.join(integers.only(op.families, false), integers.only(families, true)),
     baselines = function(problem, target)
       return problem.input.is_integer and require("baseline.integers").dot(problem) or op.baselines(problem, target)
     end,

@@ -3,7 +3,7 @@
 -- instruction that multiplies two words differs, and the sums are int32.
 local autotune = require("host.autotune")
 local dtypes = require("host.dtypes")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Word: Dtype the bytes that a mainloop takes for one element
 ---@field of Dtype one of those bytes
@@ -28,9 +28,9 @@ end
 function integers.product(asked, size, step, is_binary)
   local byte = asked.input
   ---@type Word
-  local word = words.merge(byte, { of = byte, is_binary = is_binary or false, size = size, bits = 8 * size,
+  local word = tables.merge(byte, { of = byte, is_binary = is_binary or false, size = size, bits = 8 * size,
     cuda = size == 2 and "BytePair" or "int", mma_depth = byte.mma_depth // size })
-  return words.merge(asked, { input = word, output = dtypes.int32, real = dtypes.int32,
+  return tables.merge(asked, { input = word, output = dtypes.int32, real = dtypes.int32,
     d = autotune.round_up(autotune.ceil_div(asked.d, size), step) })
 end
 
@@ -42,8 +42,8 @@ integers.STEP = { name = "step", values = { 1, 4 } }
 ---@param for_integers boolean
 ---@return Family[] # the same, offered for integer inputs alone, or for floating ones alone
 function integers.only(families, for_integers)
-  return words.map(families, function(family)
-    return words.merge(family, {
+  return tables.map(families, function(family)
+    return tables.merge(family, {
       supports = function(problem, target)
         return problem.input.is_integer == for_integers and (not family.supports or family.supports(problem, target))
       end,

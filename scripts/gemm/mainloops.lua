@@ -2,7 +2,7 @@
 -- parameters of the kernel `product`.
 local autotune = require("host.autotune")
 local operands = require("gemm.operands")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local MANY_SMS = 132
 
@@ -34,7 +34,7 @@ mainloops.SPLITS_PAY = {
 ---@param own Parameter[]
 ---@return Parameter[]
 function mainloops.parameters(epilogue, own)
-  return words.map(words.join(own, { { name = "splits" } }), function(parameter)
+  return tables.map(tables.join(own, { { name = "splits" } }), function(parameter)
     local values = epilogue.values[parameter.name] or parameter.values
     return values and { name = parameter.name, values = values }
   end)
@@ -59,7 +59,7 @@ end
 ---@param blocks integer
 ---@return table
 function mainloops.with_splits(config, problem, blocks)
-  return words.merge(config, { splits = mainloops.most_splits(config, problem, blocks * MANY_SMS) })
+  return tables.merge(config, { splits = mainloops.most_splits(config, problem, blocks * MANY_SMS) })
 end
 
 ---Chooses the length of a chain of additions, and tells the epilogue how wrong a sum can then be,
@@ -95,7 +95,7 @@ function mainloops.arguments(v, own)
   local x, x_pitch = operands.source(v, "x")
   local y, y_pitch = operands.source(v, "y")
   local split, epilogue = v.splits > 1, v.epilogue.arguments(v)
-  local all = words.join(own, v.live_rows and { { "const unsigned *", "live_rows", "pointer $live_rows" } } or {}, {
+  local all = tables.join(own, v.live_rows and { { "const unsigned *", "live_rows", "pointer $live_rows" } } or {}, {
     { "const Element *", "x", "pointer " .. x }, { "const Element *", "y", "pointer " .. y },
     { "long long ", "x_pitch", "long " .. x_pitch }, { "long long ", "y_pitch", "long " .. y_pitch },
     { "int ", "d", "int " .. v.depth }, { "int ", "splits", split and "int k_splits" or "int 1" },
@@ -108,8 +108,8 @@ function mainloops.arguments(v, own)
     declared[index] = (index % 4 == 1 and "\n    " or " ") .. argument[1] .. argument[2]
   end
   v.signature = table.concat(declared, ",")
-  v.epilogue_arguments = table.concat(words.map(epilogue, function(argument) return ", " .. argument[2] end))
-  return words.map(all, function(argument) return argument[3] end)
+  v.epilogue_arguments = table.concat(tables.map(epilogue, function(argument) return ", " .. argument[2] end))
+  return tables.map(all, function(argument) return argument[3] end)
 end
 
 ---The plan of a mainloop that has a block for each tile (templates/gemm/grid.cuh).

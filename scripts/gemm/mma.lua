@@ -4,7 +4,7 @@ local candidates = require("gemm.candidates")
 local cost = require("gemm.cost")
 local mainloops = require("gemm.mainloops")
 local operands = require("gemm.operands")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Mma: Product
 ---@field warp_m integer the rows of a warp
@@ -49,11 +49,11 @@ local function defaults(problem)
   local large = { tile_m = 128, tile_n = 256, tile_d = 32, threads = 256, stages = 4, warp_m = 64, step = 16,
     order = 8 }
   if problem.precision == "fp64" then
-    large = words.merge(large, { tile_m = 64, tile_n = 128, tile_d = 16, threads = 128, stages = 3, step = 4 })
+    large = tables.merge(large, { tile_m = 64, tile_n = 128, tile_d = 16, threads = 128, stages = 3, step = 4 })
   elseif problem.precision == "fp32" then
-    large = words.merge(large, { tile_n = 128, stages = 3, warp_m = 32 })
+    large = tables.merge(large, { tile_n = 128, stages = 3, warp_m = 32 })
   end
-  local small = words.merge(large, { tile_m = 16, tile_n = 64, tile_d = 2 * large.tile_d, threads = 128,
+  local small = tables.merge(large, { tile_m = 16, tile_n = 64, tile_d = 2 * large.tile_d, threads = 128,
     warp_m = 16 })
   return { mainloops.with_splits(problem.m <= 32 and small or large, problem, 2), large }
 end

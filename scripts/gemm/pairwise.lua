@@ -1,7 +1,7 @@
 -- What the ops that compare every row of `a` with every row of `b` have in common.
 local autotune = require("host.autotune")
 local product = require("gemm.product")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@param epilogue Epilogue
 ---@param own table the fields that set this op apart
@@ -9,8 +9,8 @@ local words = require("host.words")
 ---@return Op
 return function(epilogue, own, own_family)
   local shared = product.op_fields(epilogue)
-  return autotune.op(words.merge(shared, {
-    families = words.join({ own_family }, shared.families),
+  return autotune.op(tables.merge(shared, {
+    families = tables.join({ own_family }, shared.families),
     default_shape = { 2000, 50000, 300 },
     fixed = { "d" },
     buffers = function(problem)

@@ -3,7 +3,7 @@
 -- epilogue wants a centre, a small kernel ahead of that pass finds one, and the pass subtracts it.
 local autotune = require("host.autotune")
 local operands = require("gemm.operands")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local THREADS = 256
 local CENTRE_HEADER_BYTES = 16
@@ -23,7 +23,7 @@ function layout.derive(v, needs)
   -- A copy's rows are whole cache lines, or whole sectors if they are short.
   local pitch = copies and autotune.round_up(d, (v.emulated or d > 64) and 64 or 16) or d
   local centres, length = v.wants_centre == true and not needs.uncentred, autotune.round_up(d, 64)
-  v.pack = words.merge(operands.row_sweep(autotune.ceil_div(pitch, v.load_width), 4), {
+  v.pack = tables.merge(operands.row_sweep(autotune.ceil_div(pitch, v.load_width), 4), {
     copies = copies, norms = v.has_vectors, pitch = pitch, centres = centres, may_copy = centres and not copies,
     centre_length = length, centre_bytes = CENTRE_HEADER_BYTES + length * input.size,
     centre_threads = math.max(128, math.min(length, input.size == 8 and 512 or 1024)), -- as registers allow
@@ -60,7 +60,7 @@ end
 function layout.prepare(run, v, tile, flags)
   operands.check(run, v, v.load_width)
   if not (v.pack.copies or v.pack.norms) then return false end
-  local arguments = words.join(reserve_side(run, v, "x", tile[1]), reserve_side(run, v, "y", tile[2]))
+  local arguments = tables.join(reserve_side(run, v, "x", tile[1]), reserve_side(run, v, "y", tile[2]))
   if v.adds_vectors then
     run:reserve("addends", ("y_blocks * %d"):format(THREADS // v.pack.lanes * operands.ADDEND_BYTES))
     arguments[#arguments + 1] = "pointer addends"
@@ -73,7 +73,7 @@ function layout.prepare(run, v, tile, flags)
   end
   if v.pack.may_copy then run:let("copied", "centre") end -- the address of its first field
   run:launch({ kernel = "pack", grid = "x_blocks + y_blocks", threads = THREADS,
-    overlap = v.pack.centres and v.target.has.dependent_launch, arguments = words.join(arguments,
+    overlap = v.pack.centres and v.target.has.dependent_launch, arguments = tables.join(arguments,
       { "int x_blocks", "pointer " .. (flags or 0), "long " .. (flags and flags .. "_bytes / 16" or 0) }) })
   return v.target.has.dependent_launch
 end

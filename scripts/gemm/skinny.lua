@@ -4,7 +4,7 @@ local machines = require("host.machine")
 local mainloops = require("gemm.mainloops")
 local model = require("gemm.skinny_cost")
 local operands = require("gemm.operands")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local ceil_div, SMS = autotune.ceil_div, mainloops.MANY_SMS
 local WARP_N = { 8, 16, 24, 32, 48, 64 }
@@ -103,7 +103,7 @@ end
 ---@param m integer
 ---@return integer
 local function covering(m)
-  return words.filter(WARP_N, function(it) return it >= m end)[1]
+  return tables.filter(WARP_N, function(it) return it >= m end)[1]
 end
 
 ---@type Constraint[]

@@ -5,7 +5,7 @@ local candidates = require("gemm.candidates")
 local cost = require("gemm.cost")
 local mainloops = require("gemm.mainloops")
 local operands = require("gemm.operands")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local BOX_BYTES = 64 * 128
 local BARRIER_BYTES = 16 -- a stage's two
@@ -150,7 +150,7 @@ local function launch(run, v, overlap)
   local maps_x = not resident or v.load_width == 8
   if maps_x then map_operand(run, v, "x", resident and 64 or v.tile_m, 1) end
   map_operand(run, v, "y", v.tile_n, v.cluster)
-  local arguments = words.join({
+  local arguments = tables.join({
     { TENSOR_MAP, "x_map", maps_x and "map x_map" or "map y_map" }, { TENSOR_MAP, "y_map", "map y_map" },
     { "unsigned ", "strips", "int strips" },
   }, v.staged and map_result(run, v) or {}, v.pack.may_copy and map_copies(run, v) or {},
@@ -172,21 +172,21 @@ end
 local function defaults(problem, epilogue)
   local streaming = { tile_m = 128, tile_n = 256, tile_d = 64, threads = 384, stages = 4, cluster = 2, order = 8,
     resident = "none", schedule = "together", waves = 1, buffers = 2, evict = "normal" }
-  local resident = words.merge(streaming, { tile_n = 128, stages = 9, resident = problem.n >= problem.m and "b" or "a",
+  local resident = tables.merge(streaming, { tile_n = 128, stages = 9, resident = problem.n >= problem.m and "b" or "a",
     schedule = "staggered", waves = 4, buffers = 4, evict = "first" })
-  local three = words.merge(resident, { tile_m = 192, tile_n = 64, tile_d = 128, threads = 512, cluster = 1, waves = 1,
+  local three = tables.merge(resident, { tile_m = 192, tile_n = 64, tile_d = 128, threads = 512, cluster = 1, waves = 1,
     buffers = 2 })
-  local alternate = words.merge(streaming, { tile_n = 128, stages = 6, schedule = "alternate" })
-  local split = words.merge(streaming, { tile_n = 128, stages = 3 })
+  local alternate = tables.merge(streaming, { tile_n = 128, stages = 6, schedule = "alternate" })
+  local split = tables.merge(streaming, { tile_n = 128, stages = 3 })
   if problem.m * problem.n <= 1 << 20 then -- too few large tiles to fill the GPU
-    local small = words.merge(streaming, { tile_m = 64, tile_n = 128, threads = 256, cluster = 1,
+    local small = tables.merge(streaming, { tile_m = 64, tile_n = 128, threads = 256, cluster = 1,
       stages = problem.input.size == 2 and 8 or 4 })
     local first = mainloops.with_splits(small, problem, 1)
-    return { first.splits == 1 and words.merge(small, { cluster = 2, buffers = 4 }) or first, first, small }
+    return { first.splits == 1 and tables.merge(small, { cluster = 2, buffers = 4 }) or first, first, small }
   end
   if problem.op.fixed and problem.d <= 384 then
-    local short_split = words.merge(alternate, { tile_m = 64, stages = 3, cluster = 1, buffers = 4, evict = "first" })
-    return words.join(epilogue.consumers == 3 and { three } or {}, { resident, alternate, short_split })
+    local short_split = tables.merge(alternate, { tile_m = 64, stages = 3, cluster = 1, buffers = 4, evict = "first" })
+    return tables.join(epilogue.consumers == 3 and { three } or {}, { resident, alternate, short_split })
   end
   return { problem.d <= 1024 and alternate or streaming, streaming, split }
 end

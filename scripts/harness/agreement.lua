@@ -2,7 +2,7 @@
 -- first default or from the caller's answers. `reference` keeps a copy, and `compare` holds variants to it.
 local programs = require("host.program")
 local spaces = require("host.space")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 -- By bits: how far apart results may be, as a share of their size, when sums are taken in another order.
 local TOLERANCES = { [16] = 0x1p-6, [32] = 1e-5, [64] = 1e-12 }
@@ -14,7 +14,7 @@ local agreement = { template = "harness/agreement.cuh" }
 ---@param arguments Argument[]
 ---@return Buffer[]
 local function checked_outputs(arguments)
-  return words.filter(arguments, function(it)
+  return tables.filter(arguments, function(it)
     return (it.kind == "output" or it.kind == "inout") and it.checked ~= false
   end)
 end
@@ -24,13 +24,13 @@ end
 ---@param v table
 function agreement.plan(reference, compare, v)
   local outputs, given = checked_outputs(v.arguments), v.problem.op.tolerance
-  v.dtypes = words.map(words.unique(words.map(outputs, function(it) return it.dtype end)), function(dtype)
+  v.dtypes = tables.map(tables.unique(tables.map(outputs, function(it) return it.dtype end)), function(dtype)
     local usual = dtype.exponent_bits and TOLERANCES[dtype.bits] or 0
     return { name = dtype.name, is_exact = usual == 0 and not given, of_mean = given and 0 or usual,
       relative = given and (given.relative or 0) or usual, absolute = given and given.absolute or 0 }
   end)
   for _, output in ipairs(outputs) do
-    local number = words.find(v.arguments, output)
+    local number = tables.find(v.arguments, output)
     local count, kept, totals = "_count_" .. number, "_kept_" .. number, "_totals_" .. number
     for _, routine in ipairs({ reference, compare }) do
       routine:size(count, ("(%s) * (%s)"):format(output.rows, output.columns))
@@ -42,7 +42,7 @@ function agreement.plan(reference, compare, v)
     reference:launch({ kernel = "keep_" .. output.dtype.name, grid = "8 * sm_count", threads = 256,
       arguments = passed })
     compare:launch({ kernel = "compare_" .. output.dtype.name, grid = "8 * sm_count", threads = 256,
-      arguments = words.join(passed, { "int " .. number, "pointer verdict" }) })
+      arguments = tables.join(passed, { "int " .. number, "pointer verdict" }) })
   end
 end
 

@@ -1,6 +1,7 @@
 -- The kinds of data that templates/harness/fill.cuh can make: those that kernels are timed on, which --data
 -- names, and those that an op's `hard` names. The two lists share the words `copies` and `offset`, but not
 -- their meanings, so each kind also has a name of its own in the template.
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class RowBounds what no row of the data exceeds, short of six standard deviations
@@ -36,15 +37,15 @@ local LIFELIKE = {
 }
 
 ---@type TimedKind[]
-data.TIMED = words.join({ { name = "normal", fill = "normal" }, { name = "uniform", fill = "uniform" } }, LIFELIKE)
+data.TIMED = tables.join({ { name = "normal", fill = "normal" }, { name = "uniform", fill = "uniform" } }, LIFELIKE)
 
 ---The template's kinds, in the order of their numbers.
-data.FILLS = words.join(data.HARD, words.map(LIFELIKE, function(it) return it.fill end))
+data.FILLS = tables.join(data.HARD, tables.map(LIFELIKE, function(it) return it.fill end))
 
 ---@param name string?
 ---@return TimedKind?
 function data.find(name)
-  return data.TIMED[words.find(words.names(data.TIMED), name)]
+  return data.TIMED[tables.find(tables.names(data.TIMED), name)]
 end
 
 ---@param problem Problem
@@ -71,7 +72,7 @@ end
 ---@param name string?
 ---@return TimedKind
 function data.asked(problem, name)
-  local kind = assert(data.find(words.choose("--data", name or "normal", words.names(data.TIMED))))
+  local kind = assert(data.find(words.choose("--data", name or "normal", tables.names(data.TIMED))))
   if data.overflows(problem, kind) then
     words.refuse("on --data %s, results of %s would overflow: they may reach %.0f, and %s ends at %.0f; use %s",
       name, problem.text, largest_result(problem, kind), problem.output.name, problem.output.largest,
@@ -85,7 +86,7 @@ end
 ---@param asked TimedKind
 ---@return TimedKind[]
 function data.others(problem, asked)
-  return words.filter(problem.op.data_dependent and LIFELIKE or {}, function(kind)
+  return tables.filter(problem.op.data_dependent and LIFELIKE or {}, function(kind)
     return kind ~= asked and not data.overflows(problem, kind)
   end)
 end

@@ -1,6 +1,6 @@
 -- Checks outputs of which each element can be worked out by itself. A large one is sampled evenly,
 -- and its other elements need only have been written. Every buffer that is not an input is checked.
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local OPERATIONS_CHECKED = 8e9 -- keeps the fp64 reference to a fraction of a second
 local FEWEST, MOST = 1 << 18, 1 << 22
@@ -15,11 +15,11 @@ local EXPECTED_BYTES = 24
 ---@param arguments Argument[]
 ---@return CheckedOutput[]
 local function outputs_of(arguments)
-  local outputs = words.filter(arguments, function(it) return it.kind == "output" or it.kind == "inout" end)
-  return words.map(outputs, function(it)
-    if #outputs == 1 then return words.merge(it, { expect = "expect", suffix = "", prefix = "", number = 0 }) end
-    local number = words.find(arguments, it)
-    return words.merge(it, { expect = "expect_" .. it.name, suffix = "_" .. number, prefix = "_" .. number .. "_",
+  local outputs = tables.filter(arguments, function(it) return it.kind == "output" or it.kind == "inout" end)
+  return tables.map(outputs, function(it)
+    if #outputs == 1 then return tables.merge(it, { expect = "expect", suffix = "", prefix = "", number = 0 }) end
+    local number = tables.find(arguments, it)
+    return tables.merge(it, { expect = "expect_" .. it.name, suffix = "_" .. number, prefix = "_" .. number .. "_",
       number = number })
   end)
 end

@@ -5,8 +5,8 @@ local dtypes = require("host.dtypes")
 local expand = require("host.expand")
 local problems = require("host.problem")
 local programs = require("host.program")
+local tables = require("host.table_tools")
 local trials = require("harness.trials")
-local words = require("host.words")
 
 ---@class Harness
 ---@field code Program
@@ -29,14 +29,14 @@ local harness = {}
 local PASSED_AS = {
   input = "pointer", output = "pointer", inout = "pointer", size = "long", float = "real", double = "real",
 }
-local KINDS = words.frozen(data.FILLS)
+local KINDS = tables.frozen(data.FILLS)
 local WHOLE_DEVICE = "8 * sm_count"
 
 ---@param arguments Argument[]
 ---@param ... Argument
 ---@return Argument[]
 local function followed_by(arguments, ...)
-  return words.join(arguments, { ... })
+  return tables.join(arguments, { ... })
 end
 
 ---@param v table
@@ -44,7 +44,7 @@ end
 local function fill(v)
   local arguments = followed_by(v.arguments, { name = "kind", kind = "size" }, { name = "seed", kind = "size" })
   for index, argument in ipairs(arguments) do
-    if argument.kind == "input" then arguments[index] = words.merge(argument, { kind = "output" }) end
+    if argument.kind == "input" then arguments[index] = tables.merge(argument, { kind = "output" }) end
   end
   local routine = Routine.new("fill", arguments, v)
   routine:launch({ kernel = "fill_inputs", grid = WHOLE_DEVICE, threads = 256,
@@ -76,18 +76,18 @@ end
 function harness.code(problem, target)
   local v = { problem = problem, target = target, arguments = problems.arguments(problem), kinds = KINDS }
   function v.passed(...) -- a kernel's arguments: the call's, then these
-    return followed_by(words.map(v.arguments, function(it) return PASSED_AS[it.kind] .. " " .. it.name end), ...)
+    return followed_by(tables.map(v.arguments, function(it) return PASSED_AS[it.kind] .. " " .. it.name end), ...)
   end
   local checker = problem.op.checker or require("harness.elementwise")
   local reference = Routine.new("reference", v.arguments, v)
   local verdict = { name = "verdict", kind = "inout", dtype = dtypes.byte }
   local compare = Routine.new("compare", followed_by(v.arguments, verdict), v)
-  if #words.filter(v.arguments, function(it) return it.is_calibrated end) > 0 then
+  if #tables.filter(v.arguments, function(it) return it.is_calibrated end) > 0 then
     v.calibrate = Routine.new("calibrate", followed_by(v.arguments, { name = "seed", kind = "size" }, verdict), v)
   end
   checker.plan(reference, compare, v)
   local templates = { "harness/call.cuh", "harness/fill.cuh", "harness/instruments.cuh", checker.template }
-  local routines = words.join({ fill(v), reference, compare, instruments(v) }, { v.calibrate })
+  local routines = tables.join({ fill(v), reference, compare, instruments(v) }, { v.calibrate })
   return programs.assemble(expand(templates, v), routines, v, "harness")
 end
 
@@ -111,8 +111,8 @@ function harness.make(problem, target, data_name)
     trials = list,
     first_default = first_default,
     caveat = caveat,
-    others = words.map(data.others(problem, asked), function(kind) return trials.timed(problem, kind) end),
-    baselines = words.map(op.baselines and op.baselines(problem, target) or {}, function(recipe)
+    others = tables.map(data.others(problem, asked), function(kind) return trials.timed(problem, kind) end),
+    baselines = tables.map(op.baselines and op.baselines(problem, target) or {}, function(recipe)
       local v = { problem = problem, target = target }
       if recipe.derive then recipe.derive(v) end
       return programs.make(recipe, v)

@@ -1,5 +1,5 @@
 -- The true scores of a sample of the rows, for a checker of searches. Where they cost much to work out, they are kept.
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local OPERATIONS_CHECKED = 8e9 -- keeps the fp64 reference to a fraction of a second
 local MOST_KEPT, MOST_READ = 1 << 22, 1 << 28
@@ -25,7 +25,7 @@ function sampled.plan(reference, readers, v)
   local problem = v.problem
   local each = problem.op.operations(problem) / (1.0 * problem.m * problem.n)
   v.most_scores = v.keeps_scores and math.floor(math.min(MOST_KEPT, OPERATIONS_CHECKED / each)) or MOST_READ
-  for _, routine in ipairs(words.join({ reference }, readers)) do
+  for _, routine in ipairs(tables.join({ reference }, readers)) do
     routine:size("stride", "ceil_div(m, max(1, $most_scores / n))")
     routine:size("scored", "ceil_div(m, stride) * n")
     routine:reserve("expected", v.keeps_scores and "scored * " .. EXPECTED_BYTES or 0)

@@ -3,6 +3,7 @@
 local catalogue = require("host.catalogue")
 local data = require("harness.data")
 local problems = require("host.problem")
+local tables = require("host.table_tools")
 local trials = require("harness.trials")
 local words = require("host.words")
 
@@ -63,11 +64,11 @@ end
 ---@param largest integer?
 ---@return Problem
 local function draw_problem(random, op, largest)
-  local function within(list) return words.filter(list, function(it) return it <= (largest or it) end) end
+  local function within(list) return tables.filter(list, function(it) return it <= (largest or it) end) end
   local ranges = op.name == "gemm" and PRODUCT or ROWS
-  local shape = words.map(op.shape, function(name)
+  local shape = tables.map(op.shape, function(name)
     local range = ranges[name]
-    if not range then return pick(random, words.join(largest == 1 and { 1 } or {}, within(DIMENSIONS))) end
+    if not range then return pick(random, tables.join(largest == 1 and { 1 } or {}, within(DIMENSIONS))) end
     local most = math.min(range[2], largest or range[2])
     return draw_size(random, range[1] < most and range[1] or 1, most)
   end)
@@ -100,8 +101,8 @@ return function(settings)
   local function integer(name) return math.tointeger(tonumber(settings[name] or "")) end
   local number, names = assert(integer("number")), words.split(settings.ops, " ")
   local op = catalogue.find(settings.op or names[(number - 1) % #names + 1])
-  if not words.find(names, op.name) then
-    words.refuse("sweep has no task %s; give one of %s", op.name, table.concat(words.unique(names), ", "))
+  if not tables.find(names, op.name) then
+    words.refuse("sweep has no task %s; give one of %s", op.name, table.concat(tables.unique(names), ", "))
   end
   local memory, size = integer("memory"), integer("size")
   local limits = { memory = memory ~= 0 and memory or math.huge, size = size ~= 0 and size or nil }

@@ -2,6 +2,7 @@
 local data = require("harness.data")
 local evaluate = require("host.signature").evaluate
 local problems = require("host.problem")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class Trial
@@ -33,12 +34,12 @@ end
 ---@param shape integer[] m, n, d
 ---@return Problem # the same problem at that shape, less the sizes that are fixed
 local function reshaped(problem, shape)
-  local op, changed = problem.op, words.merge(problem)
+  local op, changed = problem.op, tables.merge(problem)
   local sizes = problems.has_own_sizes(op) and {} or { m = shape[1], n = shape[2], d = shape[3] }
   if #op.shape == 1 then sizes[op.shape[1]] = shape[1] * (shape[2] or 1) end
   for index, name in ipairs(op.shape) do
     local size, step = sizes[name] or own_size(op, shape, index), (op.multiples or {})[name] or 1
-    if not words.find(op.fixed or {}, name) then changed[name] = (size + step - 1) // step * step end
+    if not tables.find(op.fixed or {}, name) then changed[name] = (size + step - 1) // step * step end
   end
   return changed
 end
@@ -51,7 +52,7 @@ end
 ---@return Trial
 local function trial(problem, stage, kind, seed, label)
   local op = problem.op
-  local values = words.map(problems.sizes(op), function(name) return { name = name, value = problem[name] } end)
+  local values = tables.map(problems.sizes(op), function(name) return { name = name, value = problem[name] } end)
   for _, scalar in ipairs(op.scalars and op.scalars(problem, stage) or {}) do
     values[#values + 1] = scalar
   end
@@ -60,17 +61,17 @@ local function trial(problem, stage, kind, seed, label)
     known[value.name] = value.value
   end
   words.choose("data", kind, data.FILLS)
-  values[#values + 1] = { name = "kind", value = words.find(data.FILLS, kind) - 1 }
+  values[#values + 1] = { name = "kind", value = tables.find(data.FILLS, kind) - 1 }
   values[#values + 1] = { name = "seed", value = seed }
   if problem.is_prepared then values[#values + 1] = { name = "prepared", value = 0 } end -- see gpu/loaded_kernel.h
-  local buffers = words.map(op.buffers(problem), function(buffer)
+  local buffers = tables.map(op.buffers(problem), function(buffer)
     local row_bytes = evaluate(buffer.columns, known) * buffer.dtype.size
     local bytes = row_bytes * evaluate(buffer.rows, known)
     if bytes > 2 ^ 56 then words.refuse("%s would need %.3g bytes: choose a smaller --shape", buffer.name, bytes) end
     local offset = stage == "timed" and 0 or row_bytes % 256 -- a slice that starts at the second row
     return { name = buffer.name, role = buffer.kind, bytes = math.floor(bytes), offset = math.floor(offset) }
   end)
-  local shape = table.concat(words.map(op.shape, function(name) return problem[name] end), "x")
+  local shape = table.concat(tables.map(op.shape, function(name) return problem[name] end), "x")
   return { name = shape .. " " .. (label or kind), stage = stage, buffers = buffers, values = values,
     may_differ = op.deterministic == false }
 end

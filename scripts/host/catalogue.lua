@@ -1,5 +1,6 @@
 -- The ops, by name. A built-in one is loaded when it is first asked for.
 local host = require("host.services")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 local BUILT_IN = {
@@ -21,9 +22,9 @@ end
 ---@param name string its own or an alias
 ---@return Op?
 local function find_built_in(name)
-  if words.find(BUILT_IN, name) then return built_in(name) end
-  for _, op in ipairs(words.map(BUILT_IN, built_in)) do
-    if words.find(op.aliases or {}, name) then return op end
+  if tables.find(BUILT_IN, name) then return built_in(name) end
+  for _, op in ipairs(tables.map(BUILT_IN, built_in)) do
+    if tables.find(op.aliases or {}, name) then return op end
   end
   return nil
 end
@@ -52,7 +53,7 @@ end
 function catalogue.find(given)
   local op = catalogue.lookup(given)
   if op then return op end
-  local names = words.join(BUILT_IN, { own and own.name })
+  local names = tables.join(BUILT_IN, { own and own.name })
   if not given then words.refuse("say what to work on with --op (%s) or --op-file", table.concat(names, ", ")) end
   ---@cast given string
   if own and given:match("^(.*)@") == own.name then

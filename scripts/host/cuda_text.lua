@@ -1,5 +1,5 @@
 -- Reads CUDA text as far as that takes no compiler: what is code, and which functions are the host's.
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local cuda_text = {}
 
@@ -75,7 +75,7 @@ end
 ---@return boolean
 local function is_host_function(head, text)
   local before, name = head:match("^([^=(]-[%s*&])([%a_][%w_]*)%s*%b()%s*$")
-  if not name or not before:find("%S") or words.find(STATEMENTS, name) then return false end
+  if not name or not before:find("%S") or tables.find(STATEMENTS, name) then return false end
   for word in (before .. name):gmatch("[%a_][%w_]*") do
     local is_macro = word:find("^_") or word:find("^%u[%u%d_]+$") or text:find("define%s+" .. word .. "%f[^%w_]")
     if word == "constexpr" or is_macro and word ~= "__host__" then return false end

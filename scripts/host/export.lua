@@ -10,8 +10,8 @@ local parameters = require("host.export.parameters")
 local problems = require("host.problem")
 local reader = require("host.export.reader")
 local routines = require("host.export.routines")
+local tables = require("host.table_tools")
 local trials = require("harness.trials")
-local words = require("host.words")
 
 ---@alias Code { source: string, plan: string, method: string }
 
@@ -33,7 +33,7 @@ end
 local function contained(source)
   local lines = { (tidied(directives.without_pragmas(source)):gsub('extern%s*"C"(%s[^;{}]-__global__)', "static%1")
     :gsub('extern%s*"C"%s*{', 'extern "C++" {')) }
-  return table.concat(words.join(lines, parameters.undefinitions(source)), "\n")
+  return table.concat(tables.join(lines, parameters.undefinitions(source)), "\n")
 end
 
 ---@param code Code
@@ -43,12 +43,12 @@ end
 ---@return Printed
 local function printed(code, namespace, sizes, scalars)
   local uses, kernels = {}, { namespace = namespace, parameters = parameters.of_kernels(code.source) }
-  local list = words.map(reader.read(code.plan), function(routine)
+  local list = tables.map(reader.read(code.plan), function(routine)
     for _, it in ipairs(routine.name == "run" and scalars or {}) do
       if it.empties then table.insert(routine.steps, 1, { verb = "empty", fields = { it.name, it.empties } }) end
     end
     for _, it in ipairs(scalars) do
-      if it.refuses_nan and words.find(words.names(routine.arguments), it.name) then
+      if it.refuses_nan and tables.find(tables.names(routine.arguments), it.name) then
         table.insert(routine.steps, 1, { verb = "refuse_nan", fields = { it.name } })
       end
     end

@@ -1,6 +1,7 @@
 -- Checks the tables that scripts declare things with, and says where a fault is.
 local host = require("host.services")
 local sources = require("host.sources")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class Place the start of a declaration in the op file
@@ -45,7 +46,7 @@ end
 ---@param word any
 ---@param choices string[]
 function Place:choose(what, word, choices)
-  if words.find(choices, word) then return end
+  if tables.find(choices, word) then return end
   self:raise(word, "%s", select(2, pcall(words.choose, what, tostring(word), choices)))
 end
 
@@ -54,8 +55,8 @@ end
 ---@param kinds table<string, string> each field's Lua types, with a ? if it may be left out
 function Place:check(what, given, kinds)
   if type(given) ~= "table" then self:raise(nil, "%s must be a table, not %s", what, type(given)) end
-  local known = words.keys(kinds)
-  for _, key in ipairs(words.keys(given)) do
+  local known = tables.keys(kinds)
+  for _, key in ipairs(tables.keys(given)) do
     if not kinds[key] then
       self:raise(key, "%s has no field '%s': did you mean '%s'?", what, key, host.nearest(tostring(key), known))
     end

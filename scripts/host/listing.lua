@@ -4,7 +4,7 @@
 -- the outcome. So a parameter is left out of `v` until `derive` or a constraint is seen to read it,
 -- and one check serves all the values of those that are never read. Constraints may also claim some
 -- parameters as their own. Those are then checked apart from the rest, so the two costs add, and do not multiply.
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local NONE = {}
 
@@ -30,7 +30,7 @@ end
 local function watched_values(space, read, noticed)
   local unread = {}
   for _, parameter in ipairs(space.parameters) do
-    if not words.find(read, parameter) then unread[parameter.name] = parameter end
+    if not tables.find(read, parameter) then unread[parameter.name] = parameter end
   end
   local function notice(v, name)
     local parameter = unread[name]
@@ -44,7 +44,7 @@ local function watched_values(space, read, noticed)
     end
     return next, v
   end
-  return setmetatable(words.merge(space.given), { __index = notice, __pairs = all_pairs })
+  return setmetatable(tables.merge(space.given), { __index = notice, __pairs = all_pairs })
 end
 
 ---Checks each combination of the parameters in `read`, but stops if another turns out to matter.
@@ -82,15 +82,15 @@ end
 ---@param constraints Constraint[]
 ---@return Validity
 local function validity_of(space, is_varied, constraints)
-  local part = { family = { derive = space.family.derive, constraints = constraints }, given = words.merge(space.given),
-    parameters = words.filter(space.parameters, is_varied) }
+  local part = { family = { derive = space.family.derive, constraints = constraints },
+    given = tables.merge(space.given), parameters = tables.filter(space.parameters, is_varied) }
   for _, parameter in ipairs(space.parameters) do
     if not is_varied(parameter) then part.given[parameter.name] = parameter.values[1] end
   end
   local read, noticed = {}, {}
   local valid
   repeat
-    read = words.join(read, noticed) -- a newcomer turns fastest, so that what it leads to shows early
+    read = tables.join(read, noticed) -- a newcomer turns fastest, so that what it leads to shows early
     valid, noticed = check_all(part, read)
   until #noticed == 0
   local strides, checked = {}, 1

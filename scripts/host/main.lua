@@ -4,6 +4,7 @@ local listing = require("host.listing")
 local problems = require("host.problem")
 local programs = require("host.program")
 local spaces = require("host.space")
+local tables = require("host.table_tools")
 local target_of = require("host.targets")
 local words = require("host.words")
 
@@ -62,7 +63,7 @@ end
 ---@param request Request
 ---@return table
 function main.spaces(request)
-  local families = words.map(wanted_spaces(request), function(space)
+  local families = tables.map(wanted_spaces(request), function(space)
     local points, parameters = listing.points(space), space.parameters
     if points == "" then return nil end
     return { family = space.family.name, parameters = parameters, points = points, count = #points // #parameters }
@@ -83,7 +84,7 @@ end
 ---@param request Request
 ---@return boolean
 function main.offers(request)
-  return words.find(words.names(spaces.offered(subject(request))), request.only_family) ~= nil
+  return tables.find(tables.names(spaces.offered(subject(request))), request.only_family) ~= nil
 end
 
 ---@param request Request

@@ -1,13 +1,14 @@
 -- The settings that only some ops take. A few have flags of their own, and the rest come in --options.
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 local options = {}
 
 ---@type Option[]
-local FLAGS = words.map(require("host.tables.options"), function(row)
+local FLAGS = tables.map(require("host.tables.options"), function(row)
   return { name = row.name, values = row.value and words.split(row.value, "|") }
 end)
-local FLAG_NAMES = words.names(FLAGS)
+local FLAG_NAMES = tables.names(FLAGS)
 
 local SWITCH = { ["1"] = true, yes = true, ["0"] = false, no = false }
 
@@ -41,14 +42,14 @@ end
 ---@param values table<string, string|boolean> gets each option's
 ---@return string? flag in the declared order, and without defaults; nil if that leaves nothing
 local function read_list(op, list, values)
-  local declared = words.filter(op.options or {}, function(it) return not words.find(FLAG_NAMES, it.name) end)
+  local declared = tables.filter(op.options or {}, function(it) return not tables.find(FLAG_NAMES, it.name) end)
   if list and #declared == 0 then words.refuse("%s does not take --options: drop it", op.name) end
   local given = {}
   for _, clause in ipairs(words.split((list or ""):gsub("%s", ""), ",")) do
     local name, value = clause:match("^([^=]*)=(.*)$")
-    given[words.choose("option", name or clause, words.names(declared))] = value or "yes"
+    given[words.choose("option", name or clause, tables.names(declared))] = value or "yes"
   end
-  local clauses = words.map(declared, function(option)
+  local clauses = tables.map(declared, function(option)
     local value, differs = value_of(option, given[option.name], option.name)
     values[option.name] = value
     return differs and option.name .. (option.values and "=" .. value or "") or nil
@@ -63,12 +64,14 @@ end
 function options.read(op, settings, values)
   local flags, own = {}, op.options or {}
   for _, name in ipairs(FLAG_NAMES) do
-    if settings[name] and not words.find(words.names(own), name) then
+    if settings[name] and not tables.find(tables.names(own), name) then
       words.refuse("%s does not take --%s: drop it", op.name, name)
     end
   end
   for _, option in ipairs(own) do
-    if words.find(FLAG_NAMES, option.name) then values[option.name], flags[#flags + 1] = read_flag(option, settings) end
+    if tables.find(FLAG_NAMES, option.name) then
+      values[option.name], flags[#flags + 1] = read_flag(option, settings)
+    end
   end
   flags[#flags + 1] = read_list(op, settings.options, values)
   return flags
@@ -78,7 +81,7 @@ end
 ---@param settings table<string, string>
 ---@return string[] # the given ones, as generate_filter describes
 function options.filter(op, settings)
-  local flags = words.map(FLAGS, function(option)
+  local flags = tables.map(FLAGS, function(option)
     return settings[option.name] and (select(2, read_flag(option, settings)) or ("!--" .. option.name))
   end)
   if op and settings.options then

@@ -2,6 +2,7 @@
 local catalogue = require("host.catalogue")
 local dtypes = require("host.dtypes")
 local options = require("host.options")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class Problem
@@ -24,9 +25,9 @@ local words = require("host.words")
 ---@field text string
 ---@field problem_class string `text` less its sizes
 
-local PRECISIONS = words.map(require("host.tables.dtypes"), function(row) return row.help and row.name end)
-local FLOATING = words.filter(PRECISIONS, function(name) return not dtypes[name].is_integer end)
-local OUTPUTS = words.join(PRECISIONS, { "int32" })
+local PRECISIONS = tables.map(require("host.tables.dtypes"), function(row) return row.help and row.name end)
+local FLOATING = tables.filter(PRECISIONS, function(name) return not dtypes[name].is_integer end)
+local OUTPUTS = tables.join(PRECISIONS, { "int32" })
 local MATHS = { "auto", "ieee", "tf32" }
 local LIMITS = { m = (1 << 31) - 1, n = (1 << 31) - 1, d = 1 << 20, k = 1 << 16, alone = (1 << 40) - 1 }
 
@@ -54,7 +55,7 @@ function problems.read_range(shape, op)
     parts[#parts + 1] = part:match("%S.*%S") or part:match("%S") or ""
   end
   if names and #parts ~= #names then
-    words.refuse("--shape is %s for this op, not '%s'", table.concat(words.map(names, string.upper), "x"), shape)
+    words.refuse("--shape is %s for this op, not '%s'", table.concat(tables.map(names, string.upper), "x"), shape)
   end
   for index, part in ipairs(parts) do
     local name = names and names[index]
@@ -62,7 +63,7 @@ function problems.read_range(shape, op)
     local low, high = part:match("^(.-)%s*%.%.%s*(.*)$")
     if low and op and op.takes_no_range then
       words.refuse("%s takes no range, since %s: give one size, not '%s'", op.name, op.takes_no_range, part)
-    elseif low and op and (name ~= "m" and name ~= "n" or words.find(op.fixed or {}, name)) then
+    elseif low and op and (name ~= "m" and name ~= "n" or tables.find(op.fixed or {}, name)) then
       words.refuse("%s cannot be a range, since a kernel is specialised to it: give one size, not '%s'", label, part)
     elseif low == "" or high == "" then
       words.refuse("%s is '%s', which lacks an end: give LOW..HIGH, as in 1..4096", label, part)
@@ -92,7 +93,7 @@ end
 ---@param value string
 ---@param allowed string[]
 local function check_offered(op, flag, value, allowed)
-  if not words.find(allowed, value) then
+  if not tables.find(allowed, value) then
     words.refuse("%s does not take %s%s: use %s", op.name, flag, value, table.concat(allowed, " or "))
   end
 end
@@ -109,7 +110,7 @@ end
 local function read_types(problem, settings)
   local op = problem.op
   local offered = op.dtypes or FLOATING
-  local precision = settings.dtype or (words.find(offered, "fp32") and "fp32" or offered[1])
+  local precision = settings.dtype or (tables.find(offered, "fp32") and "fp32" or offered[1])
   check_offered(op, "--", words.choose("precision", precision, PRECISIONS), offered)
   local usual = usual_output(op, dtypes[precision])
   local output = words.choose("--out-dtype", settings["out-dtype"] or usual, OUTPUTS)
@@ -133,7 +134,7 @@ local function read_options(problem, settings)
   local output = problem.output.name
   if output ~= usual_output(problem.op, problem.input) then flags[#flags + 1] = "--out-dtype " .. output end
   if problem.math ~= "auto" then flags[#flags + 1] = "--math " .. problem.math end
-  return words.join(flags, options.read(problem.op, settings, problem.options))
+  return tables.join(flags, options.read(problem.op, settings, problem.options))
 end
 
 ---@param problem Problem
@@ -171,8 +172,8 @@ function problems.of(op, settings)
     words.refuse("--k is the number selected, and %s selects nothing: give sizes with --shape", op.name)
   end
   local head = ("--op %s --%s"):format(catalogue.title(op), problem.precision)
-  local flags = words.join(read_options(problem, settings), { read_epilogue(problem, settings.epilogue) })
-  local tail = table.concat(words.map(flags, function(flag) return " " .. flag end))
+  local flags = tables.join(read_options(problem, settings), { read_epilogue(problem, settings.epilogue) })
+  local tail = table.concat(tables.map(flags, function(flag) return " " .. flag end))
   problem.text, problem.problem_class = head .. sizes .. tail, head .. tail
   problem.is_prepared = problem.options["fixed-b"] == true
   problem.is_filtered = problem.options["with-allow"] == true
@@ -213,7 +214,7 @@ function problems.filter(settings, stored_ops)
   if op then
     add("--op %s", catalogue.title(op))
   elseif name then
-    add("--op %s", words.find(stored_ops, name:match("^[^@]*")) and name or catalogue.find(name).name)
+    add("--op %s", tables.find(stored_ops, name:match("^[^@]*")) and name or catalogue.find(name).name)
   end
   if settings.dtype then add("--%s", words.choose("precision", settings.dtype, PRECISIONS)) end
   if settings.shape then add("--shape %s", select(3, problems.read_range(settings.shape, op))) end
@@ -250,16 +251,16 @@ end
 ---@param op Op
 ---@return boolean # whether a size has another name than m, n or d
 function problems.has_own_sizes(op)
-  return #words.filter(op.shape, function(name) return not words.find({ "m", "n", "d" }, name) end) > 0
+  return #tables.filter(op.shape, function(name) return not tables.find({ "m", "n", "d" }, name) end) > 0
 end
 
 ---@generic T: { last: integer? }
 ---@param list T[]
 ---@return T[] # the same, with an epilogue's arguments after the op's own, in order of first use
 function problems.in_order(list)
-  local last = words.filter(list, function(it) return it.last end)
+  local last = tables.filter(list, function(it) return it.last end)
   table.sort(last, function(x, y) return x.last < y.last end)
-  return words.join(words.filter(list, function(it) return not it.last end), last)
+  return tables.join(tables.filter(list, function(it) return not it.last end), last)
 end
 
 ---What a kernel for the problem is called with: buffers, sizes, scalars, then an epilogue's arguments.
@@ -267,8 +268,8 @@ end
 ---@return Argument[]
 function problems.arguments(problem)
   local op = problem.op
-  local sizes = words.map(problems.sizes(op), function(name) return { name = name, kind = "size" } end)
-  return problems.in_order(words.join(op.buffers(problem), sizes, op.scalars and op.scalars(problem, "timed") or {}))
+  local sizes = tables.map(problems.sizes(op), function(name) return { name = name, kind = "size" } end)
+  return problems.in_order(tables.join(op.buffers(problem), sizes, op.scalars and op.scalars(problem, "timed") or {}))
 end
 
 return problems

@@ -3,7 +3,7 @@ local Routine = require("host.plan")
 local expand = require("host.expand")
 local host = require("host.services")
 local problems = require("host.problem")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Program
 ---@field source string
@@ -39,10 +39,10 @@ end
 local function checked_routine(name, arguments, v)
   local problem = v.asked or v.problem
   local routine = Routine.new(name, arguments, v)
-  for _, size in ipairs(words.names(arguments)) do
-    if words.find(problem.op.fixed or {}, size) then
+  for _, size in ipairs(tables.names(arguments)) do
+    if tables.find(problem.op.fixed or {}, size) then
       routine:require(("%s == %d"):format(size, problem[size]), "invalid")
-    elseif words.find(problems.sizes(problem.op), size) then
+    elseif tables.find(problems.sizes(problem.op), size) then
       routine:require(("%s >= 0 && %s <= %d"):format(size, size, problems.limit(problem.op, size)), "invalid")
     end
     local step = (problem.op.multiples or {})[size]

@@ -3,7 +3,7 @@
 -- The sizes form a grid that includes both ends of the range. A single shape is a grid of one.
 local catalogue = require("host.catalogue")
 local problems = require("host.problem")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Range
 ---@field text string canonical, as a problem's is
@@ -34,11 +34,11 @@ end
 ---@param most integer
 ---@return integer[]
 local function values_between(low, high, extra, most)
-  local values, power = words.join({ low, high }, extra), STEP
+  local values, power = tables.join({ low, high }, extra), STEP
   while power < high do
     values[#values + 1], power = power, power * STEP
   end
-  values = words.filter(words.unique(values), function(value) return value >= low and value <= high end)
+  values = tables.filter(tables.unique(values), function(value) return value >= low and value <= high end)
   table.sort(values)
   while #values > most do
     thin(values)
@@ -55,16 +55,16 @@ function ranges.from_settings(settings)
     return { text = problem.text, m_count = 1, sizes = { problem } }
   end
   local highs, lows, spelling = problems.read_range(settings.shape, op)
-  local m, n = words.find(op.shape, "m"), words.find(op.shape, "n")
+  local m, n = tables.find(op.shape, "m"), tables.find(op.shape, "n")
   local most = m and n and lows[m] < highs[m] and lows[n] < highs[n] and MOST_EACH or MOST_ALONE
   local ms = m and values_between(lows[m], highs[m], most == MOST_ALONE and FEW_ROWS or {}, most) or { 0 }
   local sizes = {}
   for _, n_value in ipairs(n and values_between(lows[n], highs[n], {}, most) or { 0 }) do
     for _, m_value in ipairs(ms) do
-      local shape = words.join(highs)
+      local shape = tables.join(highs)
       if m then shape[m] = m_value end
       if n then shape[n] = n_value end
-      sizes[#sizes + 1] = problems.of(op, words.merge(settings, { shape = table.concat(shape, "x") }))
+      sizes[#sizes + 1] = problems.of(op, tables.merge(settings, { shape = table.concat(shape, "x") }))
     end
   end
   return { text = (sizes[1].text:gsub(" %-%-shape %S+", " --shape " .. spelling, 1)), m_count = #ms, sizes = sizes }

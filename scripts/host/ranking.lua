@@ -5,6 +5,7 @@
 local corrections = require("host.tables.corrections")
 local listing = require("host.listing")
 local spaces = require("host.space")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 -- A family's later candidates must be this much faster than its first. That keeps neighbouring sizes on
@@ -35,7 +36,7 @@ local WINNER_FAVOUR, EVEN_DISTANCE, MOST_DISTRUST = 0.8, 4, 1.3
 ---Each parameter's values by their own value and by their spelling.
 ---@type table<Parameter[], table[]>
 local offered_values = setmetatable({}, { __mode = "k", __index = function(known, parameters)
-  known[parameters] = words.map(parameters, function(parameter)
+  known[parameters] = tables.map(parameters, function(parameter)
     local offered = {}
     for _, value in ipairs(parameter.values) do
       offered[value], offered[tostring(value)] = value, value
@@ -118,7 +119,7 @@ return function(wanted, machine, winners, most)
   table.sort(entries, function(x, y) return x.score < y.score or x.score == y.score and x.place < y.place end)
   for _, entry in ipairs(entries) do
     local space, values = entry.space, entry.values
-    if not listing.broken_constraint(space.family, words.merge(space.given, values)) then
+    if not listing.broken_constraint(space.family, tables.merge(space.given, values)) then
       entry.family = space.family.name
       entry.config = spaces.spell(space, function(parameter) return values[parameter.name] end)
       local name = entry.family .. " " .. entry.config

@@ -3,6 +3,7 @@
 -- The host counts Lua's instructions and memory. It cannot stop a library function, so those that
 -- could run for long without either work in short steps here, or are refused before they start.
 local host = require("host.services")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 local MOST_STEPS = 1 << 30 -- a few seconds' worth
@@ -56,7 +57,7 @@ local function bounded_match(name)
   end
 end
 
-local safe_string = words.merge(string, {
+local safe_string = tables.merge(string, {
   find = bounded_match("find"), gmatch = bounded_match("gmatch"), gsub = bounded_match("gsub"),
   match = bounded_match("match"),
   rep = function(text, count, separator)
@@ -75,7 +76,7 @@ local function bounded_shift(name)
   end
 end
 
-local safe_table = words.merge(table, {
+local safe_table = tables.merge(table, {
   insert = bounded_shift("insert"), remove = bounded_shift("remove"),
   sort = function(list, is_before) return table.sort(list, is_before or function(x, y) return x < y end) end,
   move = function(from, first, last, ...)
@@ -85,13 +86,13 @@ local safe_table = words.merge(table, {
 })
 
 -- The same variant must always give the same source: so no random numbers, and keys come in order.
-local safe_math = words.merge(math)
+local safe_math = tables.merge(math)
 safe_math.random, safe_math.randomseed = nil, nil
 
 ---@param fields table
 ---@return function
 local function ordered_pairs(fields)
-  local keys, index = words.keys(fields), 0
+  local keys, index = tables.keys(fields), 0
   return function()
     index = index + 1
     return keys[index], fields[keys[index]]
@@ -101,8 +102,8 @@ end
 sandbox.globals = {
   assert = assert, error = error, ipairs = ipairs, pairs = ordered_pairs, select = select, tonumber = tonumber,
   tostring = tostring, type = type, pcall = host.pcall,
-  math = words.frozen(safe_math), string = words.frozen(safe_string), table = words.frozen(safe_table),
-  utf8 = words.frozen(utf8), ELEMENT_TYPES = words.frozen(require("host.tables.dtypes")),
+  math = tables.frozen(safe_math), string = tables.frozen(safe_string), table = tables.frozen(safe_table),
+  utf8 = tables.frozen(utf8), ELEMENT_TYPES = tables.frozen(require("host.tables.dtypes")),
 }
 
 -- Makes `text:find(...)` in a user's script mean what `string.find(text, ...)` does there.
@@ -119,7 +120,7 @@ end
 ---@return any
 function sandbox.run(path, text, extra)
   if text:byte() == 27 then words.refuse("%s:1: this is bytecode: give the Lua source", path) end
-  local globals = setmetatable(words.merge(sandbox.globals, extra), {
+  local globals = setmetatable(tables.merge(sandbox.globals, extra), {
     __index = function(_, name)
       error(("'%s' has no value here (a script has no io, os, require or load)"):format(name), 2)
     end,

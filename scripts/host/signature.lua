@@ -1,7 +1,7 @@
 -- An op's signature for one problem, as tuner/core/signature.h holds it. It follows from what the op
 -- declares and nothing else, and its parameters are in the order of `problems.arguments`.
 local problems = require("host.problem")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Signature
 ---@field op string
@@ -42,9 +42,9 @@ end
 ---@param problem Problem
 ---@return table<string, number>
 local function values_at_another_shape(problem)
-  local other = words.merge(problem)
+  local other = tables.merge(problem)
   for _, name in ipairs(problems.sizes(problem.op)) do
-    if not words.find(problem.op.fixed or {}, name) then other[name] = 2 * problem[name] + 1 end
+    if not tables.find(problem.op.fixed or {}, name) then other[name] = 2 * problem[name] + 1 end
   end
   return values_of(other)
 end
@@ -76,11 +76,11 @@ local function parameters_of(problem, buffers)
   for _, buffer in ipairs(buffers) do
     leads[buffer.columns] = buffer.used_columns
   end
-  local sizes = words.map(problems.sizes(op), function(name)
+  local sizes = tables.map(problems.sizes(op), function(name)
     return { name = name, kind = "size", default = "none", value = values[name], is_shape = true,
-      can_tile = words.find(op.tiled or {}, name) ~= nil }
+      can_tile = tables.find(op.tiled or {}, name) ~= nil }
   end)
-  local scalars = words.map(op.scalars and op.scalars(problem, "timed") or {}, function(it)
+  local scalars = tables.map(op.scalars and op.scalars(problem, "timed") or {}, function(it)
     if it.last then
       return { name = it.given_as, plan_name = it.name, last = it.last, kind = it.kind, default = "none", empties = "" }
     end
@@ -92,9 +92,9 @@ local function parameters_of(problem, buffers)
     return { name = it.name, kind = it.kind, default = is_constant and "value" or "at shape", value = it.value,
       empties = it.empties or "" }
   end)
-  local all = words.join(words.map(buffers, function(it) return buffer_parameter(it, values) end), sizes, scalars)
-  return words.map(problems.in_order(all), function(it)
-    return words.merge(it, { plan_name = it.plan_name or it.name, is_extra = it.is_extra or it.last ~= nil })
+  local all = tables.join(tables.map(buffers, function(it) return buffer_parameter(it, values) end), sizes, scalars)
+  return tables.map(problems.in_order(all), function(it)
+    return tables.merge(it, { plan_name = it.plan_name or it.name, is_extra = it.is_extra or it.last ~= nil })
   end)
 end
 
@@ -104,13 +104,13 @@ end
 ---@param buffers Buffer[]
 ---@return string[] # the sizes that are its rows, its columns, and perhaps its depth
 local function axes_of(op, buffers)
-  local axes = words.filter({ "m", "n", "d" }, function(name) return words.find(op.shape, name) end)
+  local axes = tables.filter({ "m", "n", "d" }, function(name) return tables.find(op.shape, name) end)
   if problems.has_own_sizes(op) then axes = { table.unpack(op.shape, 1, math.min(#op.shape, 3)) } end
   if #axes == 1 then return { axes[1], axes[1] } end
-  local model = words.filter(buffers, function(it) return (it.kind == "input") == (#axes == 2) end)[1] or {}
+  local model = tables.filter(buffers, function(it) return (it.kind == "input") == (#axes == 2) end)[1] or {}
   local plain = { model.rows, model.used_columns or model.columns }
-  local others = words.filter(axes, function(name) return name ~= plain[1] and name ~= plain[2] end)
-  return #others == #axes - 2 and words.join(plain, others) or axes
+  local others = tables.filter(axes, function(name) return name ~= plain[1] and name ~= plain[2] end)
+  return #others == #axes - 2 and tables.join(plain, others) or axes
 end
 
 ---@param problem Problem

@@ -1,6 +1,7 @@
 -- A problem's spaces: which configurations of which families are valid, and wanted.
 local host = require("host.services")
 local listing = require("host.listing")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class Space one family's, narrowed
@@ -20,7 +21,7 @@ local function read_config(config)
       words.refuse("--config takes name=value|value,...: '%s' is not of that form", clause)
     end
     name = name:gsub("-", "_")
-    wanted[name] = words.join(wanted[name] or {}, words.split(list, "|"))
+    wanted[name] = tables.join(wanted[name] or {}, words.split(list, "|"))
   end
   return wanted
 end
@@ -33,8 +34,8 @@ local function check_config(families, wanted)
   for _, family in ipairs(families) do
     for _, parameter in ipairs(family.parameters) do
       if not offered[parameter.name] then names[#names + 1], offered[parameter.name] = parameter.name, {} end
-      for _, value in ipairs(words.map(parameter.values, tostring)) do
-        if not words.find(offered[parameter.name], value) then table.insert(offered[parameter.name], value) end
+      for _, value in ipairs(tables.map(parameter.values, tostring)) do
+        if not tables.find(offered[parameter.name], value) then table.insert(offered[parameter.name], value) end
       end
     end
   end
@@ -50,13 +51,13 @@ end
 ---@param wanted table<string, string[]>
 ---@return Parameter[]? # nil if the family lacks a wanted parameter, or all its wanted values
 local function narrowed(family, wanted)
-  local names, parameters = words.names(family.parameters), {}
+  local names, parameters = tables.names(family.parameters), {}
   for name in pairs(wanted) do
-    if not words.find(names, name) then return nil end
+    if not tables.find(names, name) then return nil end
   end
   for index, parameter in ipairs(family.parameters) do
     local only = wanted[parameter.name]
-    local values = words.filter(parameter.values, function(it) return not only or words.find(only, tostring(it)) end)
+    local values = tables.filter(parameter.values, function(it) return not only or tables.find(only, tostring(it)) end)
     if #values == 0 then return nil end
     parameters[index] = { name = parameter.name, values = values }
   end
@@ -67,7 +68,7 @@ end
 ---@param target Target
 ---@return Family[]
 function spaces.offered(problem, target)
-  return words.filter(problem.op.families, function(it) return not it.supports or it.supports(problem, target) end)
+  return tables.filter(problem.op.families, function(it) return not it.supports or it.supports(problem, target) end)
 end
 
 ---@param problem Problem
@@ -76,8 +77,8 @@ end
 ---@param only_config string?
 ---@return Space[]
 function spaces.select(problem, target, only_family, only_config)
-  if only_family then words.choose("family", only_family, words.unique(words.names(problem.op.families))) end
-  local families = words.filter(spaces.offered(problem, target), function(family)
+  if only_family then words.choose("family", only_family, tables.unique(tables.names(problem.op.families))) end
+  local families = tables.filter(spaces.offered(problem, target), function(family)
     return family.name == (only_family or family.name)
   end)
   if #families == 0 then
@@ -86,7 +87,7 @@ function spaces.select(problem, target, only_family, only_config)
   end
   local wanted = read_config(only_config)
   if next(wanted) then check_config(families, wanted) end
-  local selected = words.map(families, function(family)
+  local selected = tables.map(families, function(family)
     local parameters = not next(wanted) and family.parameters or next(wanted) and narrowed(family, wanted)
     return parameters and { family = family, parameters = parameters, given = { problem = problem, target = target } }
   end)
@@ -104,7 +105,7 @@ local function count_keeping(space, holds)
     return is_kept or not can_tell
   end
   local family = { derive = space.family.derive, constraints = { { name = "", holds = alone } } }
-  return #listing.points(words.merge(space, { family = family })) // #space.parameters
+  return #listing.points(tables.merge(space, { family = family })) // #space.parameters
 end
 
 ---Names the rule that most configurations break. Each rule is counted by itself, or the first would
@@ -133,9 +134,9 @@ end
 ---@return table? v
 ---@return string? reason why it is not
 function spaces.resolve(space, config)
-  local v, given = words.merge(space.given), read_config(config)
+  local v, given = tables.merge(space.given), read_config(config)
   for _, parameter in ipairs(space.parameters) do
-    local index = words.find(words.map(parameter.values, tostring), (given[parameter.name] or {})[1])
+    local index = tables.find(tables.map(parameter.values, tostring), (given[parameter.name] or {})[1])
     if not index then return nil, parameter.name .. " has one of its values" end
     v[parameter.name], given[parameter.name] = parameter.values[index], nil
   end
@@ -160,9 +161,9 @@ end
 ---@param default table
 ---@return integer # how many bytes come before the first of the points that are most like `default`
 local function nearest_point(space, points, default)
-  local wanted = words.map(space.parameters, function(parameter)
-    local index = words.find(parameter.values, default[parameter.name])
-    return index and { position = words.find(space.parameters, parameter), byte = index - 1 }
+  local wanted = tables.map(space.parameters, function(parameter)
+    local index = tables.find(parameter.values, default[parameter.name])
+    return index and { position = tables.find(space.parameters, parameter), byte = index - 1 }
   end)
   local nearest, most, byte = 0, 0, string.byte
   for start = 0, #points - 1, #space.parameters do
@@ -184,7 +185,7 @@ function spaces.default(space)
   local defaults = family.defaults and family.defaults(space.given.problem, space.given.target) or { {} }
   for _, default in ipairs(defaults) do
     local config = spaces.spell(space, function(parameter)
-      return parameter.values[words.find(parameter.values, default[parameter.name]) or 1]
+      return parameter.values[tables.find(parameter.values, default[parameter.name]) or 1]
     end)
     if spaces.resolve(space, config) then return config end
   end

@@ -1,5 +1,6 @@
 -- The one table of GPU architectures. Everything else asks it for a feature, a limit or a rate, and
 -- never compares compute capabilities, so a new architecture is one more row here.
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class Features which instructions an architecture has
@@ -39,10 +40,10 @@ local TURING = {
   cp_async = false, mma_k16 = false, mma_fp64_k8 = false, bf16 = false, min_max = false, redux = false,
   bulk_prefetch = false, dependent_launch = false, clusters = false, wgmma = false,
 }
-local AMPERE = words.merge(TURING, { cp_async = true, mma_k16 = true, bf16 = true, min_max = true, redux = true })
-local BLACKWELL = words.merge(AMPERE,
+local AMPERE = tables.merge(TURING, { cp_async = true, mma_k16 = true, bf16 = true, min_max = true, redux = true })
+local BLACKWELL = tables.merge(AMPERE,
   { mma_fp64_k8 = true, bulk_prefetch = true, dependent_launch = true, clusters = true })
-local HOPPER = words.merge(BLACKWELL, { wgmma = true })
+local HOPPER = tables.merge(BLACKWELL, { wgmma = true })
 
 -- Older tensor cores add fewer terms at a time than Hopper's, and keep a bit less. Theirs is the worst
 -- known, so it also stands for any architecture that has not been measured.
@@ -92,15 +93,15 @@ return function(capability)
   if not row then
     words.refuse("sm_%d is too old: the kernels need sm_%d or later", capability, ARCHITECTURES[1].capability)
   end
-  if row.capability == capability then row = words.merge(row, row.only) end
+  if row.capability == capability then row = tables.merge(row, row.only) end
   return {
     capability = capability,
     arch = row.arch or tostring(capability),
-    has = words.frozen(row.has),
-    truncation = words.frozen(row.truncation or WORST_TRUNCATION),
+    has = tables.frozen(row.has),
+    truncation = tables.frozen(row.truncation or WORST_TRUNCATION),
     shared_limit = row.shared_kib * 1024,
     threads = row.threads,
     rates = { tensor16 = row.tensor16, fp32 = row.fp32, fp64 = row.fp64 },
-    card = words.merge(CARDS[row.capability]),
+    card = tables.merge(CARDS[row.capability]),
   }
 end

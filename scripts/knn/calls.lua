@@ -1,7 +1,7 @@
 -- The three routines of a search: `run`, and its two halves, `prepare` and `search`.
 local dtypes = require("host.dtypes")
 local problems = require("host.problem")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Region a part of a prepared corpus
 ---@field name string
@@ -69,8 +69,8 @@ function calls.plan(searcher)
     searcher.search(run, v, false)
 
     local arguments = problems.arguments(v.asked)
-    local prepare = add_routine("prepare", words.map(arguments, function(argument)
-      return words.find({ "b", "n", "d" }, argument.name) and argument or nil
+    local prepare = add_routine("prepare", tables.map(arguments, function(argument)
+      return tables.find({ "b", "n", "d" }, argument.name) and argument or nil
     end))
     require_aligned_corpus(prepare, v)
     calls.reserve(prepare, searcher.regions(prepare, v, true))

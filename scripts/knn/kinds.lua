@@ -116,15 +116,19 @@ local function quantised_bundle(problem, mainloop)
   return d <= 320 and 4 or d * problem.input.size <= 2048 and 2 or 1
 end
 
+---@param problem Problem
+---@return boolean
+function kinds.can_quantise(problem)
+  return not problem.input.is_integer and problem.math ~= "ieee" and problem.d >= 96 and problem.d <= 4096
+    and problem.k <= 256 and problem.n >= 1 << 16 and (problem.is_prepared or problem.m >= 1024)
+end
+
 ---It takes many more groups than candidates to keep those apart.
 ---@type Kind
 kinds.QUANTISED = {
   suffix = "-int8",
   quantises = true,
-  suits = function(problem)
-    return not problem.input.is_integer and problem.math ~= "ieee" and problem.d >= 96 and problem.d <= 4096
-      and problem.k <= 256 and problem.n >= 1 << 16 and (problem.is_prepared or problem.m >= 1024)
-  end,
+  suits = kinds.can_quantise,
   values = function(mainloop)
     if not mainloop.spans then return { groups = { 1 }, bundle = { 1, 2, 4 } } end
     return { groups = { FEW_GROUPS, 1024, 4096 }, bundle = { 1, 2, 4, 8 }, stages = { 4, 6, 10, 14 } }

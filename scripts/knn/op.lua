@@ -5,7 +5,7 @@ local kinds = require("knn.kinds")
 local problems = require("host.problem")
 local scoring = require("knn.scoring")
 local selection = require("harness.selection")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@alias Metric "euclid"|"dot"|"cosine"|"hamming"
 
@@ -14,15 +14,15 @@ local words = require("host.words")
 local function families(metric)
   local function screens(for_integers)
     local scan = require("knn.scan")(metric, for_integers)
-    return integers.only(words.join({ scan }, require("knn.screens")(metric, for_integers)), for_integers)
+    return integers.only(tables.join({ scan }, require("knn.screens")(metric, for_integers)), for_integers)
   end
-  return words.join(metric ~= "hamming" and screens(false) or {}, screens(true), { require("knn.direct")(metric) })
+  return tables.join(metric ~= "hamming" and screens(false) or {}, screens(true), { require("knn.direct")(metric) })
 end
 
 ---@param problem Problem
 ---@return boolean
 local function multiplies_bytes(problem)
-  return problem.input.is_integer or problem.k ~= nil and kinds.QUANTISED.suits(problem)
+  return problem.input.is_integer or problem.k ~= nil and kinds.can_quantise(problem)
 end
 
 ---A search of a prepared corpus need read no more than its smallest copy.
@@ -38,14 +38,14 @@ end
 ---@param own table the fields that set this op apart
 ---@return Op
 return function(metric, own)
-  return autotune.op(words.merge({
+  return autotune.op(tables.merge({
     interface = 1,
     name = "knn-" .. metric,
     shape = { "m", "n", "d" },
     default_shape = { 2000, 50000, 300 },
     default_k = 10,
     fixed = { "d" },
-    dtypes = words.join(problems.FLOATING, integers.PRECISIONS),
+    dtypes = tables.join(problems.FLOATING, integers.PRECISIONS),
     maths = { "auto", "ieee" },
     options = { { name = "fixed-b", device_only = "a file is not a prepared corpus" }, { name = "with-allow" } },
     tiled = { "m", "n" },

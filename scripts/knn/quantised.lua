@@ -5,7 +5,7 @@
 local enclose = require("host.enclose")
 local expand = require("host.expand")
 local listing = require("host.listing")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 -- Tight clusters are what it is for, so no rows share a cell.
 local FIXED = { groups = 1024, bundle = 1 }
@@ -17,7 +17,7 @@ local TILE_M = 128
 local function finer_values(family, v)
   local problem = v.asked
   for _, default in ipairs(family.defaults(problem, v.target)) do
-    local values = words.merge(default, FIXED, { problem = problem, target = v.target, follows = true })
+    local values = tables.merge(default, FIXED, { problem = problem, target = v.target, follows = true })
     if default.tile_m <= TILE_M and not listing.broken_constraint(family, values) then return values end
   end
   error("no fp16 screen can follow the 8-bit one for " .. problem.text, 0)
@@ -28,7 +28,7 @@ end
 ---@param fine_screen Screen
 ---@return Family
 return function(coarse, fine, fine_screen)
-  return words.merge(coarse, {
+  return tables.merge(coarse, {
     ---@param v Screening
     plan = function(run, v, add_routine)
       v.finer = { prefix = "", values = finer_values(fine, v), screen = fine_screen }

@@ -4,7 +4,7 @@ local cost = require("knn.cost")
 local scoring = require("knn.scoring")
 local screening = require("knn.screening")
 local stages = require("knn.stages")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local MOST_QUERIES = 128 -- with more, packing the corpus pays
 local MOST_SMS = 256 -- that a workspace allows for
@@ -42,7 +42,7 @@ local screen = {
     routine:let("estimates_pitch", "rows")
     routine:launch({ kernel = "scan", grid = "ceil_div(count, $tile_m)", grid_y = "groups / 16", threads = v.threads,
       overlap = v.target.has.dependent_launch,
-      arguments = words.join({ "pointer queries", "int count", "pointer slice_b", "int rows", "int groups",
+      arguments = tables.join({ "pointer queries", "int count", "pointer slice_b", "int rows", "int groups",
         "int slots", "pointer frame", "pointer records", "pointer estimates" }, screening.allow_argument(v)) })
   end,
 }
@@ -76,7 +76,7 @@ return function(metric, for_integers)
       return problem.m <= MOST_QUERIES and problem.math ~= "ieee" and screening.suits(problem, FEWEST_SLOTS)
         and (target.has.mma_k16 or not for_integers)
     end,
-    parameters = words.join({
+    parameters = tables.join({
       { name = "tile_m", values = { 8, 16, 32 } },
       { name = "tile_d", values = for_integers and { 64, 128, 256, 512 } or { 32, 64, 128, 256 } },
       { name = "threads", values = { 128, 256 } },
@@ -99,8 +99,8 @@ return function(metric, for_integers)
       local tile_m = problem.m <= 8 and 8 or problem.m <= 16 and 16 or 32
       local own = { tile_m = tile_m, tile_d = 512 // problem.input.size, threads = 256, blocks = 2, waves = 1,
         prefetch = 0 }
-      local first = words.merge(own, screening.defaults(problem))
-      return { first, words.merge(first, { threads = 128, blocks = 4 }) } -- the second spreads a small corpus wider
+      local first = tables.merge(own, screening.defaults(problem))
+      return { first, tables.merge(first, { threads = 128, blocks = 4 }) } -- the second spreads a small corpus wider
     end,
     cost = cost.scan,
     template = "knn/scan.cuh",

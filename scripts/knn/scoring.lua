@@ -3,7 +3,7 @@ local autotune = require("host.autotune")
 local dtypes = require("host.dtypes")
 local integers = require("gemm.integers")
 local operands = require("gemm.operands")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local TEAM = 8
 local CHAIN_TERMS = 128 -- a lane's, so that even the worst roundings stay within the tolerance
@@ -34,9 +34,9 @@ end
 ---@param metric Metric
 ---@return Checker
 function scoring.checker(checker, metric)
-  return words.merge(checker, {
+  return tables.merge(checker, {
     plan = function(reference, compare, v)
-      v.metric, v.problem = metric, words.merge(v.problem, { output = scoring.score_type(v.problem, metric) })
+      v.metric, v.problem = metric, tables.merge(v.problem, { output = scoring.score_type(v.problem, metric) })
       checker.plan(reference, compare, v)
     end,
   })
@@ -53,16 +53,16 @@ function scoring.screen_problem(asked, metric, step, tensor_cores)
   if asked.input.is_integer then
     local size = integers.word_size(tensor_cores)
     local product = integers.product(asked, size, math.max(1, 2 * step // size), metric == "hamming")
-    return words.merge(product, { output = product.input })
+    return tables.merge(product, { output = product.input })
   end
-  return words.merge(asked, { precision = "fp16", input = dtypes.fp16, output = dtypes.fp16, real = dtypes.fp32,
+  return tables.merge(asked, { precision = "fp16", input = dtypes.fp16, output = dtypes.fp16, real = dtypes.fp32,
     math = "auto", d = autotune.round_up(asked.d, step) })
 end
 
 ---@param problem Problem
 ---@return Problem # the same, of quantised inputs
 function scoring.in_bytes(problem)
-  return words.merge(problem, { precision = "int8", input = dtypes.int8 })
+  return tables.merge(problem, { precision = "int8", input = dtypes.int8 })
 end
 
 ---Keeps the problem in `asked`, and makes `problem` the screen's.
@@ -73,7 +73,7 @@ end
 ---@param quantises boolean?
 function scoring.derive(v, metric, step, tensor_cores, quantises)
   if v.asked then return end -- nothing here depends on the configuration
-  local asked = words.merge(v.problem, { real = scoring.score_type(v.problem, metric) })
+  local asked = tables.merge(v.problem, { real = scoring.score_type(v.problem, metric) })
   v.asked, v.metric, v.is_quantised = asked, metric, quantises or false
   v.problem = scoring.screen_problem(quantises and scoring.in_bytes(asked) or asked, metric, step, tensor_cores)
   v.is_integer, v.load_width = asked.input.is_integer, 16 // v.problem.input.size

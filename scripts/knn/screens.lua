@@ -12,7 +12,7 @@ local screen_epilogue = require("epilogue.screen")
 local screening = require("knn.screening")
 local sddmm = require("knn.sddmm")
 local stages = require("knn.stages")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@alias Values table<string, (integer|string)[]> in place of a family's own; a single one is no longer a parameter
 
@@ -141,23 +141,23 @@ local function screened(mainloop, metric, kind, runs, for_integers)
   local family, fixed = mainloop.family(screen_epilogue(mainloop, kind.dense or false)), {}
   -- The cosine of integers has a factor for each row, and no bias.
   local shares_biases = for_integers and kind == kinds.GROUPED and mainloop.tensor_cores == true and metric ~= "cosine"
-  local values = words.merge(mainloop.values, kind.values(mainloop, shares_biases))
-  local all = words.join(family.parameters, { { name = "groups" }, { name = "bundle" } }, screening.parameters)
+  local values = tables.merge(mainloop.values, kind.values(mainloop, shares_biases))
+  local all = tables.join(family.parameters, { { name = "groups" }, { name = "bundle" } }, screening.parameters)
   if kind.shortlists then all[#all + 1] = { name = "team_rows" } end
   if for_integers and not mainloop.tensor_cores and metric ~= "hamming" then all[#all + 1] = integers.STEP end
   local arithmetic = mainloop.tensor_cores and "fp16 tensor-core " or "fp32 FMA "
   if for_integers then arithmetic = mainloop.tensor_cores and "integer tensor-core " or "integer " end
   if kind.quantises then arithmetic = "int8 tensor-core " end
-  local parameters = words.map(all, function(parameter)
+  local parameters = tables.map(all, function(parameter)
     local own = values[parameter.name] or parameter.values
     if #own == 1 then fixed[parameter.name] = own[1] end
     return #own > 1 and { name = parameter.name, values = own } or nil
   end)
   local function defaults(problem, target)
-    local shared = words.merge(mainloop.usual, screening.defaults(problem),
+    local shared = tables.merge(mainloop.usual, screening.defaults(problem),
       kind.defaults(problem, mainloop, shares_biases, target))
-    return words.map(mainloop.defaults, function(own)
-      local config = words.merge(shared, own)
+    return tables.map(mainloop.defaults, function(own)
+      local config = tables.merge(shared, own)
       -- With so light an epilogue, two consumers do better than three, and have the registers for more rows.
       if config.bundle == 8 and config.tile_m == 192 and problem.d <= 128 then
         config.tile_m, config.threads, config.cluster = 256, 384, 1
@@ -171,7 +171,7 @@ local function screened(mainloop, metric, kind, runs, for_integers)
     end)
   end
   local screen = screen_of(family)
-  return autotune.family(words.merge(family, {
+  return autotune.family(tables.merge(family, {
     name = kind.name or family.name .. (kind.suffix or ""),
     supports = function(problem, target) return kind.suits(problem, target) and runs(problem, target) end,
     parameters = parameters,
@@ -188,7 +188,7 @@ local function screened(mainloop, metric, kind, runs, for_integers)
       if v.shortlists then sddmm.derive(v --[[@as Sddmm]]) end
       family.derive(v)
     end,
-    constraints = words.join(family.constraints, kind.constraints,
+    constraints = tables.join(family.constraints, kind.constraints,
       { screening.pool_fits, screening.bins_fit, screening.batch_fits }),
     defaults = defaults,
     candidates = defaults,
@@ -214,7 +214,7 @@ end
 ---@param for_integers boolean
 ---@return Family[]
 return function(metric, for_integers)
-  local runs, families = words.map(MAINLOOPS, function(mainloop) return can_run(mainloop, metric) end), {}
+  local runs, families = tables.map(MAINLOOPS, function(mainloop) return can_run(mainloop, metric) end), {}
   for _, kind in ipairs({ kinds.NEAREST, kinds.dense(0, 128), kinds.GROUPED, kinds.dense(128, 1024), kinds.SDDMM }) do
     for index, mainloop in ipairs(MAINLOOPS) do
       local function is_best(problem, target)

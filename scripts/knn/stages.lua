@@ -4,7 +4,7 @@
 local calls = require("knn.calls")
 local screening = require("knn.screening")
 local sddmm = require("knn.sddmm")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local PACK_THREADS, RECORDS_BYTES = screening.PACK_THREADS, screening.RECORDS_BYTES
 local KEYS_BYTES = 64 << 20 -- beside a dense screen's records; other screens' keys take the records' place
@@ -117,14 +117,14 @@ local function pack(routine, v, own, packed)
   local count = not packed.queries and 0 or v.queries_in_place and 1 or "count" -- a block must empty the overflow list
   local queries = packed.queries and { "pointer chunk_a", "int " .. count, "pointer queries", "pointer facts",
     "pointer overflow" } or { "pointer 0", "int 0", "pointer 0", "pointer 0", "pointer 0" }
-  local corpus = words.join({ "pointer slice_b", "int rows" },
+  local corpus = tables.join({ "pointer slice_b", "int rows" },
     v.is_ordered and { "int columns", "pointer order" } or { "int groups", "int slots" },
     { "pointer corpus", "pointer biases" },
     { v.follows and (packed.queries and "pointer coarse_overflow" or "pointer 0") or nil })
   local corpus_rows = for_corpus(v.is_ordered and "columns" or "groups * slots")
   routine:launch({ kernel = "pack", threads = PACK_THREADS, overlap = packed.overlap,
     grid = ("ceil_div(%s + (%s), %d)"):format(count, corpus_rows, PACK_THREADS // v.rounding.lanes),
-    arguments = words.join({ frame }, queries, v.packs_corpus and corpus or {}) })
+    arguments = tables.join({ frame }, queries, v.packs_corpus and corpus or {}) })
   if v.is_quantised and packed.corpus then
     routine:launch({ kernel = "probe", grid = for_corpus(("(slice == 0) * %d"):format(PROBES)), threads = PACK_THREADS,
       overlap = v.target.has.dependent_launch, arguments = { "pointer corpus", frame } })
@@ -152,7 +152,7 @@ end
 local function mask_biases(routine, v, unmasked)
   local blocks = ("ceil_div(columns, %d)"):format(PACK_THREADS)
   routine:launch({ kernel = "mask_biases", grid = v.follows and blocks or ("chunk == 0 ? %s : 0"):format(blocks),
-    threads = PACK_THREADS, arguments = words.join({ "pointer allow + first_row" },
+    threads = PACK_THREADS, arguments = tables.join({ "pointer allow + first_row" },
       v.is_ordered and { "pointer order" } or { "int rows", "int groups", "int slots" },
       { "pointer " .. unmasked, "pointer biases" }, { v.follows and "pointer coarse_overflow" or nil }) })
 end
@@ -169,13 +169,13 @@ local function refine(routine, v, own)
   if v.shortlists then sddmm.launch(routine, v --[[@as Sddmm]]) end
   routine:launch({ kernel = "refine", threads = v.refine_threads, shared = v.search_shared, overlap = overlap,
     grid = v.nearest and "ceil_div(count, $refine_threads / 8 * $team_queries)" or "count",
-    arguments = words.join(search, { "pointer facts", "pointer records", "int groups", "int slots", "int budget" },
+    arguments = tables.join(search, { "pointer facts", "pointer records", "int groups", "int slots", "int budget" },
       v.nearest and { "int count" } or {}, screening.allow_argument(v),
       { v.is_ordered and "pointer order" or v.follows and "pointer coarse_overflow" or nil },
       { v.shortlists and "pointer scratch" or nil }) })
   if v.is_quantised then return end
   routine:launch({ kernel = "fallback", grid = "2 * sm_count", threads = PACK_THREADS, shared = v.fallback_shared,
-    overlap = overlap, arguments = words.join(search, { "pointer estimates", "long estimates_pitch", "pointer queries",
+    overlap = overlap, arguments = tables.join(search, { "pointer estimates", "long estimates_pitch", "pointer queries",
       "int most_packed", "pointer distinct", "pointer scratch", "long scratch_bytes" }, screening.allow_argument(v)) })
 end
 

@@ -2,7 +2,7 @@
 local autotune = require("host.autotune")
 local operands = require("gemm.operands")
 local product = require("gemm.product")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local epilogue = require("epilogue.scale")(true)
 
@@ -18,7 +18,7 @@ local function layouts(problem)
   }
 end
 
-return autotune.op(words.merge(product.op_fields(epilogue), {
+return autotune.op(tables.merge(product.op_fields(epilogue), {
   name = "gemm",
   aliases = { "matmul" },
   maths = { "auto", "ieee", "tf32" },
@@ -29,7 +29,7 @@ return autotune.op(words.merge(product.op_fields(epilogue), {
     { name = "col-major", device_only = "a file gives its own order" },
   },
   buffers = function(problem)
-    return words.map(layouts(problem), function(it)
+    return tables.map(layouts(problem), function(it)
       local result = it[1] == "c"
       return { name = it[1], kind = result and "inout" or "input", dtype = result and problem.output or problem.input,
         rows = it[2], columns = "ld" .. it[1], used_columns = it[3], read_if = result and "beta" or nil }
@@ -37,8 +37,8 @@ return autotune.op(words.merge(product.op_fields(epilogue), {
   end,
   scalars = function(problem, stage)
     local awkward, real = stage == "ragged", problem.real.cuda
-    return words.join(
-      words.map(layouts(problem), function(it)
+    return tables.join(
+      tables.map(layouts(problem), function(it)
         return { name = "ld" .. it[1], kind = "size", value = problem[it[3]] + (awkward and 8 or 0) }
       end),
       { { name = "alpha", kind = real, value = awkward and 1.5 or 1, empties = "d" },

@@ -1,7 +1,7 @@
 -- The steps of a radius search that differ from kNN's (docs/radius.md): what follows a screen or a matrix of
 -- scores, and what turns the pool of pairs into the results.
 local screening = require("knn.screening")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local THREADS = 256
 local MOST_PARTS = 4096 -- that compaction cuts a few lines of scores into
@@ -20,7 +20,7 @@ local collector = { template = "radius/fallback.cuh" }
 ---@param v Collecting
 ---@return string[] # what a kernel makes its Collector from, once a chunk and a slice are named
 local function arguments(v)
-  return words.join({ "real radius", "pointer offsets", "pointer pool", "long pool_size", "pointer claimed",
+  return tables.join({ "real radius", "pointer offsets", "pointer pool", "long pool_size", "pointer claimed",
     "int first_query", "int first_row", "long exclude_self ? self_row + first_query - first_row : -count" },
     screening.allow_argument(v))
 end
@@ -40,7 +40,7 @@ local COMPACTION = {
     for _, kernel in ipairs({ "count_pairs", "collect_pairs" }) do
       routine:launch({ kernel = kernel, threads = THREADS,
         grid = ("min(ceil_div(count * ceil_div(n, 1024), %d), 4 * sm_count)"):format(THREADS // 32),
-        arguments = words.join({ "pointer " .. matrix.address, "long " .. matrix.pitch, "int count", "int n",
+        arguments = tables.join({ "pointer " .. matrix.address, "long " .. matrix.pitch, "int count", "int n",
           "pointer tallies" }, arguments(v)) })
     end
   end,
@@ -77,10 +77,10 @@ function collector.refine(routine, v)
   -- sooner, since it uses the whole GPU.
   routine:let("budget", ("rows / (count < %d ? 256 : 32) + 128 * $bundle + 4 * slots"):format(MANY_QUERIES))
   routine:launch({ kernel = "refine", grid = "count", threads = v.refine_threads, overlap = overlap,
-    arguments = words.join(search, { "pointer facts", "pointer records", "int groups", "int slots", "int budget" },
+    arguments = tables.join(search, { "pointer facts", "pointer records", "int groups", "int slots", "int budget" },
       arguments(v)) })
   routine:launch({ kernel = "fallback", grid = "2 * sm_count", threads = THREADS, overlap = overlap,
-    arguments = words.join(search, { "pointer estimates", "long estimates_pitch", "pointer queries", "pointer scratch",
+    arguments = tables.join(search, { "pointer estimates", "long estimates_pitch", "pointer queries", "pointer scratch",
       "long scratch_bytes", "pointer tallies" }, arguments(v)) })
 end
 

@@ -3,7 +3,7 @@
 local autotune = require("host.autotune")
 local collector = require("radius.collector")
 local scoring = require("knn.scoring")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local USUAL_RESULTS = 16 -- of a query, which stands for k
 local BORROWED = { "scan", "dense", "wgmma", "mma", "fma", "direct" }
@@ -11,13 +11,13 @@ local BORROWED = { "scan", "dense", "wgmma", "mma", "fma", "direct" }
 ---@param problem Problem
 ---@return Problem
 local function as_knn(problem)
-  return words.merge(problem, { k = USUAL_RESULTS, collector = collector })
+  return tables.merge(problem, { k = USUAL_RESULTS, collector = collector })
 end
 
 ---@param recipe Recipe
 ---@return table
 local function collecting(recipe)
-  return words.merge(recipe, {
+  return tables.merge(recipe, {
     derive = function(v)
       if not v.asked then v.problem = as_knn(v.problem) end
       recipe.derive(v)
@@ -36,9 +36,9 @@ end
 ---@return (fun(problem: Problem, ...): table[])?
 local function configurations(list)
   return list and function(problem, ...)
-    return words.map(list(as_knn(problem), ...), function(config)
+    return tables.map(list(as_knn(problem), ...), function(config)
       local is_many = config.refine_threads and problem.m >= 8192
-      return words.merge(config, is_many and { refine_threads = 64, refine_batch = 1 } or {})
+      return tables.merge(config, is_many and { refine_threads = 64, refine_batch = 1 } or {})
     end)
   end
 end
@@ -46,8 +46,8 @@ end
 ---@param family Family
 ---@return Family?
 local function borrowed(family)
-  if not words.find(BORROWED, family.name) then return nil end
-  return words.merge(collecting(family), {
+  if not tables.find(BORROWED, family.name) then return nil end
+  return tables.merge(collecting(family), {
     supports = family.supports and function(problem, target) return family.supports(as_knn(problem), target) end,
     defaults = configurations(family.defaults),
     candidates = configurations(family.candidates),
@@ -73,12 +73,12 @@ end
 ---@return Op
 return function(metric)
   local knn = require("ops.knn_" .. metric) --[[@as Op]]
-  local op = words.merge(knn, {
+  local op = tables.merge(knn, {
     name = "radius-" .. metric,
     merge = function() return metric == "dot" and "at least" or "at most" end,
     buffers = function(problem)
       local int64, score = autotune.dtypes.int64, scoring.score_type(problem, metric)
-      return words.join(words.filter(knn.buffers(problem), function(it) return it.kind == "input" end), {
+      return tables.join(tables.filter(knn.buffers(problem), function(it) return it.kind == "input" end), {
         { name = "offsets", kind = "output", dtype = int64, rows = 1, columns = "(m + 1)" },
         { name = "scores", kind = "output", dtype = score, rows = 1, columns = "capacity" },
         { name = "indices", kind = "output", dtype = int64, rows = 1, columns = "capacity" },
@@ -87,9 +87,9 @@ return function(metric)
     scalars = scalars,
     bytes = function(problem) return 1.0 * (problem.m + problem.n) * problem.d * problem.input.size end,
     checker = scoring.checker(require("harness.pairs")(metric == "dot"), metric),
-    families = words.map(knn.families, borrowed),
+    families = tables.map(knn.families, borrowed),
     baselines = function(problem)
-      return words.map(problem.input.is_integer and {} or require("baseline.knn")(metric, problem), function(recipe)
+      return tables.map(problem.input.is_integer and {} or require("baseline.knn")(metric, problem), function(recipe)
         return recipe.template == "baseline/knn.cuh" and collecting(recipe) or nil
       end)
     end,

@@ -1,9 +1,9 @@
 -- The search space of the `argmax` family: top-k for k = 1, at any shape.
 local autotune = require("host.autotune")
 local rows = require("select.rows")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
-return autotune.family(words.merge(require("select.recipe")(require("select.argmax"), "reduction"), {
+return autotune.family(tables.merge(require("select.recipe")(require("select.argmax"), "reduction"), {
   name = "argmax",
   cost = require("select.cost").argmax,
   supports = function(problem) return problem.k == 1 end,

@@ -2,7 +2,7 @@
 -- constraints leave only configurations whose blocks an SM can run at once.
 local autotune = require("host.autotune")
 local rows = require("select.rows")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class FilterVariant: SelectionVariant
 ---@field selection FilterSelection
@@ -43,8 +43,8 @@ local recipe = require("select.recipe")(require("select.filter"), "filter")
 ---@return table[]
 local function candidates(problem, target)
   local usual = recipe.defaults(problem)[1]
-  local wide = words.merge(usual, { threads = 512, blocks = 2, capacity = math.max(1024, usual.capacity) })
-  return words.map({ usual, wide }, function(c)
+  local wide = tables.merge(usual, { threads = 512, blocks = 2, capacity = math.max(1024, usual.capacity) })
+  return tables.map({ usual, wide }, function(c)
     local shared = 16 * c.loads * c.threads + c.capacity * math.max(8, 2 * problem.input.size) + 4096
     while c.blocks > 1 and c.blocks * shared > target.shared_limit do
       c.blocks = c.blocks > 6 and c.blocks // 2 or c.blocks - 1
@@ -53,7 +53,7 @@ local function candidates(problem, target)
   end)
 end
 
-return autotune.family(words.merge(recipe, {
+return autotune.family(tables.merge(recipe, {
   name = "filter",
   cost = require("select.cost").filter,
   candidates = candidates,

@@ -1,9 +1,9 @@
 -- The search space of the `radix` family. It supports every problem, so topk always has a kernel.
 local autotune = require("host.autotune")
 local rows = require("select.rows")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
-return autotune.family(words.merge(require("select.recipe")(require("select.radix"), "radix"), {
+return autotune.family(tables.merge(require("select.recipe")(require("select.radix"), "radix"), {
   name = "radix",
   cost = require("select.cost").radix,
   parameters = {

@@ -2,7 +2,7 @@
 -- filter.lua and radix.lua, is a Method: its kernels can be a family of the topk op, or a step in a
 -- larger plan. So that it clashes with nothing there, a method keeps all its values in `v.selection`,
 -- and starts the names of its workspace with `top_`.
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Selection what to select
 ---@field dtype Dtype of the matrix, and of the values selected
@@ -42,7 +42,7 @@ local rows = {}
 ---@return RowSelection
 function rows.derive(selection, settings)
   local size = selection.dtype.size
-  return words.merge(selection, {
+  return tables.merge(selection, {
     threads = settings.threads,
     loads = settings.loads,
     guess = false,

@@ -3,14 +3,14 @@
 local autotune = require("host.autotune")
 local rows = require("select.rows")
 local sampled = require("select.sampled")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local LEAST_K = 64 -- for less, `filter` merges its blocks' lists as quickly
 local MOST_ROWS = 256 -- more fill the GPU with a block each
 local FEWEST_COLUMNS = 8192 -- one block selects from fewer sooner than three launches can
 local MOST_COLUMNS = 1 << 24 -- one block samples a row, which takes too long for more
 
-return autotune.family(words.merge(require("select.recipe")(sampled, "sampled threshold"), {
+return autotune.family(tables.merge(require("select.recipe")(sampled, "sampled threshold"), {
   name = "sampled",
   cost = require("select.cost").sampled,
   supports = function(problem)

@@ -2,7 +2,7 @@
 local layout = require("host.export.layout")
 local plans = require("host.range.plan")
 local problems = require("host.problem")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local comment = {}
 
@@ -46,7 +46,7 @@ end
 ---@param facts table<string, string>
 ---@return string?
 local function conditions(facts)
-  local known = words.map({ { "data", "%s data" }, { "driver", "driver %s" }, { "nvrtc", "NVRTC %s" },
+  local known = tables.map({ { "data", "%s data" }, { "driver", "driver %s" }, { "nvrtc", "NVRTC %s" },
     { "measured_at", "%s" } }, function(it) return facts[it[1]] and it[2]:format(facts[it[1]]) end)
   return facts.time_us and #known > 0 and table.concat(known, ", ") or nil
 end
@@ -56,7 +56,7 @@ end
 local function sizes(problem)
   local free, bound = {}, {}
   for _, size in ipairs(problems.sizes(problem.op)) do
-    if words.find(problem.op.fixed or {}, size) then
+    if tables.find(problem.op.fixed or {}, size) then
       bound[#bound + 1] = ("%s = %d"):format(size, problem[size])
     elseif size == "k" then
       bound[#bound + 1] = "k up to " .. problem.k
@@ -75,7 +75,7 @@ end
 ---@param problem Problem
 ---@return string
 local function buffers(problem)
-  return table.concat(words.map(problem.op.buffers(problem), function(it)
+  return table.concat(tables.map(problem.op.buffers(problem), function(it)
     return ("%s: %s x %s, %s"):format(it.name, it.rows, it.columns, it.dtype.name)
   end), "; ")
 end
@@ -104,7 +104,7 @@ function comment.write(problem, method, facts, file)
   add("Family", facts.family)
   add("Configuration", facts.config)
   for number, part in ipairs(file.covered and file.covered.parts or {}) do
-    local served = table.concat(words.map(part.boxes, plans.condition), ", or "):gsub("&&", "and")
+    local served = table.concat(tables.map(part.boxes, plans.condition), ", or "):gsub("&&", "and")
     add("Kernel " .. number, served == "1" and "for every call" or "for " .. served)
     add("", facts["summary" .. number])
   end

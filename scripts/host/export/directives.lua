@@ -1,5 +1,5 @@
 -- The directives of a user's source that cannot stay where they are once it is inside a namespace.
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local directives = {}
 
@@ -12,7 +12,7 @@ function directives.includes(source)
   for header in ("\n" .. source):gmatch('\n[ \t]*#[ \t]*include[ \t]*([<"][^\n">]+[">])') do
     headers[#headers + 1] = header
   end
-  return table.concat(words.map(words.unique(headers), function(header)
+  return table.concat(tables.map(tables.unique(headers), function(header)
     return ("#if __has_include(%s)\n#include %s\n#endif\n"):format(header, header)
   end))
 end

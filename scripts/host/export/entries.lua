@@ -1,7 +1,7 @@
 -- An export's C functions: two for each routine, which pass their arguments on to its printed form.
 local layout = require("host.export.layout")
 local reader = require("host.export.reader")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Entry
 ---@field routine PrintedRoutine
@@ -36,8 +36,8 @@ end
 ---@param stream boolean it also takes one
 ---@return { declaration: string, prototype: string, definition: string }
 local function forwarder(result, name, parameters, callee, stream)
-  local declared = words.map(parameters, function(it) return type_of(it) .. it.spelling end)
-  local passed = words.map(parameters, function(it) return (it.dtype and "(int64_t)" or "") .. it.spelling end)
+  local declared = tables.map(parameters, function(it) return type_of(it) .. it.spelling end)
+  local passed = tables.map(parameters, function(it) return (it.dtype and "(int64_t)" or "") .. it.spelling end)
   if stream then declared[#declared + 1], passed[#passed + 1] = "cudaStream_t stream", "stream" end
   if #declared == 0 then declared[1] = "void" end
   local head = result .. " " .. name
@@ -58,7 +58,7 @@ function entries.list(name, namespace, routines)
   for _, routine in ipairs(routines) do
     local entry = { routine = routine, name = routine.name == "run" and name or name .. "_" .. routine.name }
     local workspace = { spelling = "workspace", kind = "inout", dtype = "byte" }
-    entry.sizer, entry.types = entry.name .. "_workspace", words.map(routine.arguments, type_of)
+    entry.sizer, entry.types = entry.name .. "_workspace", tables.map(routine.arguments, type_of)
     if routine.name == "prepare" then -- what it leaves in its workspace is the prepared corpus
       entry.sizer, workspace.spelling = name .. "_prepared_size", "prepared"
     end

@@ -4,6 +4,7 @@
 -- the source is the one place where the names are. The labels are comments: a kernel whose
 -- declaration is not understood here is launched without them, and never with guessed ones.
 local cuda_text = require("host.cuda_text")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 local parameters = {}
@@ -38,7 +39,7 @@ end
 ---@return string|false # false if it has no name
 local function name_in(declaration)
   local before, name = declaration:match("^(.-)(" .. IDENTIFIER .. ")%s*$")
-  if not name or name:find("^__") or words.find(TYPE_WORDS, name) or before:find("::%s*$") then return false end
+  if not name or name:find("^__") or tables.find(TYPE_WORDS, name) or before:find("::%s*$") then return false end
   local has_type = before:gsub("__[%w_]+", ""):gsub("%f[%w_]const%f[^%w_]", ""):find("%S")
   return has_type and name or false
 end

@@ -4,7 +4,7 @@ local layout = require("host.export.layout")
 local names = require("host.export.names")
 local parameters = require("host.export.parameters")
 local reader = require("host.export.reader")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class Symbol one of a plan's names
 ---@field name string
@@ -42,7 +42,7 @@ function Printer.new(routine, kernels, uses)
   local self = setmetatable({ kernels = kernels, uses = uses, scope = {}, taken = {}, indent = "" }, Printer)
   self:declare("sm_count").spelling = "queue.sm_count"
   self:declare("workspace")
-  return self, words.map(routine.arguments, function(argument)
+  return self, tables.map(routine.arguments, function(argument)
     local symbol = self:declare(argument.name)
     symbol.kind, symbol.dtype = argument.kind, argument.dtype
     return symbol
@@ -87,7 +87,7 @@ end
 function Printer:operand(field)
   local kind, value = field:match("^(%l+)%s+(.*)$")
   if kind == "map" or kind == "real" then return self:spell(value) end
-  if not words.find({ "pointer", "long", "int" }, kind) then
+  if not tables.find({ "pointer", "long", "int" }, kind) then
     reader.refuse(("a kernel cannot take '%s'"):format(field))
   end
   local term = self:term(value)
@@ -196,7 +196,7 @@ function VERBS.launch(printer, fields, step)
   local declared = printer.kernels.parameters[kernel] or {}
   shape = parameters.labelled(shape, SHAPE)
   shape[1], shape[#shape] = "{" .. shape[1], shape[#shape] .. "}"
-  local arguments = words.join({ "queue", printer.kernels.namespace .. "::" .. kernel }, shape,
+  local arguments = tables.join({ "queue", printer.kernels.namespace .. "::" .. kernel }, shape,
     parameters.labelled(operands, #declared == #operands and declared or {}))
   if not divides then return layout.call(printer.indent .. "launch", arguments, ";") end
   -- What follows an empty grid is never worked out, and so may divide by zero.

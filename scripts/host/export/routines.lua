@@ -4,7 +4,7 @@ local Printer = require("host.export.printer")
 local layout = require("host.export.layout")
 local names = require("host.export.names")
 local reader = require("host.export.reader")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 ---@class PrintedRoutine
 ---@field name string
@@ -26,12 +26,12 @@ end
 ---@param routine ReadRoutine
 ---@return Step[] # those that work out the size of its workspace
 local function sizing_steps(routine)
-  local last = words.find(words.map(routine.steps, function(step) return step.verb end), "workspace")
+  local last = tables.find(tables.map(routine.steps, function(step) return step.verb end), "workspace")
   if not last then reader.refuse(("'%s' has no workspace line"):format(routine.name)) end
-  local steps = words.filter(table.move(routine.steps, 1, last - 1, 1, {}), function(it)
+  local steps = tables.filter(table.move(routine.steps, 1, last - 1, 1, {}), function(it)
     return it.verb ~= "empty" and it.verb ~= "refuse_nan"
   end)
-  return words.join(steps, { { verb = "size", fields = routine.steps[last].fields } })
+  return tables.join(steps, { { verb = "size", fields = routine.steps[last].fields } })
 end
 
 ---@param routine ReadRoutine
@@ -44,14 +44,14 @@ function routines.print(routine, kernels, sizes, uses)
   local sizer, candidates = Printer.new(routine, kernels, uses)
   sizer.scope.sm_count.spelling = "Queue(nullptr).sm_count"
   local sizing = sizer:block(sizing_steps(routine))
-  local taken = words.map(candidates, function(it) return (it.used or words.find(sizes, it.name)) and it or nil end)
+  local taken = tables.map(candidates, function(it) return (it.used or tables.find(sizes, it.name)) and it or nil end)
 
   local printer, arguments = Printer.new(routine, kernels, uses)
   local body = printer:block(routine.steps)
-  local parameters = words.map(arguments, parameter)
+  local parameters = tables.map(arguments, parameter)
   table.move({ parameter(printer.scope.workspace), "cudaStream_t stream" }, 1, 2, #parameters + 1, parameters)
   local text = table.concat({
-    layout.call("int64_t " .. spelling .. "_workspace", words.map(taken, parameter), ""),
+    layout.call("int64_t " .. spelling .. "_workspace", tables.map(taken, parameter), ""),
     "{\n" .. sizing .. "}\n",
     layout.call("cudaError_t " .. spelling, parameters, ""),
     "{\n    Queue queue(stream);\n    if (queue.status != cudaSuccess)\n        return queue.status;",

@@ -5,7 +5,7 @@
 -- is not understood counts as reached. So equal layouts mean equal bytes, although the reverse may fail.
 local cuda_text = require("host.cuda_text")
 local host = require("host.services")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local layout = {}
 
@@ -40,7 +40,7 @@ local function name_parts(declaration, add)
     end
   elseif not declaration:find("^static_assert") then
     local head = declaration:match("^[^{]*"):gsub("^template ?%b<> ", "")
-    local is_plain = #words.filter(UNUSUAL, function(pattern) return head:find(pattern) ~= nil end) == 0
+    local is_plain = #tables.filter(UNUSUAL, function(pattern) return head:find(pattern) ~= nil end) == 0
     add(is_plain and (head:match("^struct (" .. IDENTIFIER .. ") ?$") or head:match("^using (" .. IDENTIFIER .. ") =")
       or head:match("^constexpr [%w_]+ (" .. IDENTIFIER .. ") =[^,]*$")
       or (head:find("__device__") or head:find("__global__")) and not head:gsub("%b()", ""):find("=")
@@ -74,7 +74,7 @@ function layout.of(code)
   if not prepare then return "", false end
   -- A namespace that opens the source stands alone (host/enclose.lua).
   local first, rest = code.source:match("^namespace [%w_]+ {(.-)\n} // namespace [%w_]+(.*)$")
-  local reached = words.map(first and { first, rest } or { code.source }, function(source)
+  local reached = tables.map(first and { first, rest } or { code.source }, function(source)
     return reached_from(source, (prepare:gsub("%s+$", "")))
   end)
   local sizing = prepare:gsub("argument [^\n]*", ""):match("^(.-\nworkspace [^\n]*)") or ""

@@ -4,6 +4,7 @@
 -- that it serves, and the plan asks for the most that any kernel reached so far needs. So the workspace
 -- never falls as a size rises. Kernels with the same layout share one part of the prepared corpus.
 local reader = require("host.export.reader")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class Box the calls whose m and n are above one bound and at most another. A missing bound is no limit
@@ -39,7 +40,7 @@ local function bounds(boxes, sizes)
   local all = { above = {}, up_to = {} }
   for side, outer in pairs({ above = math.min, up_to = math.max }) do
     for _, size in ipairs(sizes) do
-      local values = words.map(boxes, function(box) return box[side][size] end)
+      local values = tables.map(boxes, function(box) return box[side][size] end)
       all[side][size] = #values == #boxes and outer(table.unpack(values)) or nil
     end
   end
@@ -50,7 +51,7 @@ end
 ---@param name string
 ---@return ReadRoutine?
 local function routine_of(part, name)
-  return words.filter(reader.read(part.code.plan), function(it) return it.name == name end)[1]
+  return tables.filter(reader.read(part.code.plan), function(it) return it.name == name end)[1]
 end
 
 ---@param steps Step[]
@@ -86,7 +87,7 @@ end
 ---@return fun(condition: string, addresses: table<string, string>) # adds the rest of the routine
 local function add_sizing(part, name, prefix, box, lines)
   local renamed, steps = {}, assert(routine_of(part, name)).steps
-  local last = words.find(words.map(steps, function(step) return step.verb end), "workspace")
+  local last = tables.find(tables.map(steps, function(step) return step.verb end), "workspace")
     or reader.refuse(("'%s' has no workspace line"):format(name))
   for _, size in ipairs(VARYING) do
     if box.up_to[size] then
@@ -100,7 +101,7 @@ local function add_sizing(part, name, prefix, box, lines)
   return function(condition, addresses)
     lines[#lines + 1] = "if " .. condition
     local rest = table.move(steps, last + 1, #steps, 1, {})
-    add_steps(rest, prefix, part.entry_prefix, words.merge(renamed, addresses), lines)
+    add_steps(rest, prefix, part.entry_prefix, tables.merge(renamed, addresses), lines)
     lines[#lines + 1] = "end"
   end
 end
@@ -136,7 +137,7 @@ local function add_shares(parts, lines)
       shares[#shares + 1] = { prefix = ("corpus%d_"):format(#shares + 1), first = part, boxes = {} }
       shares[part.layout] = shares[#shares]
     end
-    shares[part.layout].boxes = words.join(shares[part.layout].boxes, part.boxes)
+    shares[part.layout].boxes = tables.join(shares[part.layout].boxes, part.boxes)
   end
   for _, share in ipairs(shares) do
     share.box = bounds(share.boxes, { "n" })
@@ -153,10 +154,11 @@ end
 local function add_prepare(parts, lines)
   local shares = add_shares(parts, lines)
   -- The total can only rise where a share begins, so those values of n stand for all.
-  add_workspace(words.map(words.unique(words.map(shares, function(it) return it.box.above.n or -1 end)), function(above)
+  local starts = tables.unique(tables.map(shares, function(it) return it.box.above.n or -1 end))
+  add_workspace(tables.map(starts, function(above)
     local n = above + 1
     local box = { above = { n = above >= 0 and above or nil }, up_to = {} }
-    return { box = box, bytes = table.concat(words.map(shares, function(share)
+    return { box = box, bytes = table.concat(tables.map(shares, function(share)
       local exists = n > (share.box.above.n or -1) and n <= (share.box.up_to.n or n)
       return exists and ("round_up(%sneeds, 256)"):format(share.prefix) or nil
     end), " + ") }
@@ -177,7 +179,7 @@ local function add_choice(parts, name, lines)
   end
   add_workspace(needs, lines)
   for index, part in ipairs(parts) do
-    rests[index](table.concat(words.map(part.boxes, plans.condition), " || "),
+    rests[index](table.concat(tables.map(part.boxes, plans.condition), " || "),
       { prepared = shares and ("(prepared + %soffset)"):format(shares[part.layout].prefix) or nil })
   end
 end

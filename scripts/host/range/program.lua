@@ -8,7 +8,7 @@ local host = require("host.services")
 local layout = require("host.range.layout")
 local parameters = require("host.export.parameters")
 local plans = require("host.range.plan")
-local words = require("host.words")
+local tables = require("host.table_tools")
 
 local programs = {}
 
@@ -16,7 +16,7 @@ local programs = {}
 ---@return Box[] # fewer, where one continues another to a larger n
 local function merged(boxes)
   local latest = {} ---@type table<string, Box> by its bounds on m
-  return words.filter(boxes, function(box)
+  return tables.filter(boxes, function(box)
     local key = ("%s %s"):format(box.above.m, box.up_to.m)
     local continues = latest[key] and latest[key].up_to.n == box.above.n
     if continues then latest[key].up_to.n = box.up_to.n else latest[key] = box end
@@ -53,13 +53,13 @@ end
 ---@return string
 local function enclosed(part, parts)
   local source, namespace, launched = part.code.source, part.prefix:sub(1, -2), {}
-  for _, other in ipairs(words.filter(parts, function(it) return it.code.source == source end)) do
+  for _, other in ipairs(tables.filter(parts, function(it) return it.code.source == source end)) do
     for name in other.code.plan:gmatch("launch%w* ([%w_]+)") do
       launched[#launched + 1] = name
     end
   end
   return directives.includes(source) .. enclose(source, namespace, launched, parameters.undefinitions(source))
-    .. table.concat(words.map(words.unique(launched), function(name)
+    .. table.concat(tables.map(tables.unique(launched), function(name)
       return ("using %s::%s%s;\n"):format(namespace, part.prefix, name)
     end))
 end
@@ -78,7 +78,7 @@ function programs.join(parts, capability)
     end
     source, plan = table.concat(sources, "\n"), plans.join(parts)
   end
-  local methods = words.unique(words.map(parts, function(part) return part.code.method end))
+  local methods = tables.unique(tables.map(parts, function(part) return part.code.method end))
   return { source = source, plan = plan, method = #methods == 1 and methods[1] or "several, by size",
     hash = host.digest(("sm_%d\n%s\n%s"):format(capability, plan, source)) }
 end

@@ -4,6 +4,7 @@ local dtypes = require("host.dtypes")
 local export_names = require("host.export.names")
 local problems = require("host.problem")
 local sources = require("host.sources")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 local MOST_PARAMETERS, MOST_VALUES, LONGEST_NAME = 32, 255, 40 -- within tuner/core/space.h's
@@ -32,7 +33,7 @@ end
 ---@param name string
 function checks.argument_name(place, name)
   checks.name(place, "an argument's name", name, "^%a[%w_]*$", "letters, digits and '_'")
-  if words.find(TAKEN, name) or dtypes[name] or export_names.is_taken(name) then
+  if tables.find(TAKEN, name) or dtypes[name] or export_names.is_taken(name) then
     place:raise(name, "'%s' already has a meaning in plans, checks or C++: choose another name", name)
   end
 end
@@ -42,7 +43,7 @@ end
 ---@param names any[]
 function checks.distinct(place, what, names)
   local seen = {}
-  for _, name in ipairs(words.map(names, tostring)) do
+  for _, name in ipairs(tables.map(names, tostring)) do
     if seen[name] then place:raise(name, "the %s '%s' is there twice", what, name) end
     seen[name] = true
   end
@@ -55,7 +56,7 @@ end
 ---@param most integer
 function checks.list(place, field, list, fewest, most)
   if not list then return end
-  if #words.keys(list) ~= #list then place:raise(field, "'%s' must be a list, with no keys and no gaps", field) end
+  if #tables.keys(list) ~= #list then place:raise(field, "'%s' must be a list, with no keys and no gaps", field) end
   if #list < fewest or #list > most then
     place:raise(field, "'%s' takes %d to %d items, not %d", field, fewest, most, #list)
   end
@@ -104,7 +105,7 @@ local function check_options(place, options)
       checks.name(place:of(option.name), "an option's value", value, "^[%w_.]+$", "a string of letters and digits")
     end
   end
-  checks.distinct(place, "option", words.names(options))
+  checks.distinct(place, "option", tables.names(options))
 end
 
 ---@param op Op
@@ -112,13 +113,13 @@ end
 local function check_shape(op, place)
   checks.list(place, "shape", op.shape, 1, MOST_SIZES)
   for _, name in ipairs(op.shape) do
-    if not words.find({ "m", "n", "d" }, name) then checks.argument_name(place:of("shape"), name) end
-    if words.find(PROBLEM_FIELDS, name) then
+    if not tables.find({ "m", "n", "d" }, name) then checks.argument_name(place:of("shape"), name) end
+    if tables.find(PROBLEM_FIELDS, name) then
       place:of("shape"):raise(name, "a problem already has a field '%s': choose another name", name)
     end
   end
   checks.distinct(place:of("shape"), "size", op.shape)
-  for _, name in ipairs(words.keys(op.multiples or {})) do
+  for _, name in ipairs(tables.keys(op.multiples or {})) do
     place:of("multiples"):choose("size", name, op.shape)
     check_size(place, "multiples", op.multiples[name], problems.limit(op, name))
   end
@@ -168,7 +169,7 @@ local function check_parameter(place, parameter)
   place:check("a parameter", parameter, { name = "string", values = "table" })
   checks.name(place, "a parameter's name", parameter.name, "^%a[%w_]*$", "letters, digits and '_'")
   place = place:of(parameter.name)
-  if words.find({ "problem", "target", "asked", "include" }, parameter.name) then
+  if tables.find({ "problem", "target", "asked", "include" }, parameter.name) then
     place:raise(nil, "'%s' already has a meaning in templates: choose another name", parameter.name)
   end
   checks.list(place, "values", parameter.values, 1, MOST_VALUES)
@@ -188,7 +189,7 @@ function checks.family(family, place)
   for _, parameter in ipairs(family.parameters) do
     check_parameter(place:of("parameters"), parameter)
   end
-  checks.distinct(place:of("parameters"), "parameter", words.names(family.parameters))
+  checks.distinct(place:of("parameters"), "parameter", tables.names(family.parameters))
   checks.list(place, "constraints", family.constraints, 0, MOST_VALUES)
   for _, constraint in ipairs(family.constraints or {}) do
     place:of("constraints"):check("a constraint", constraint, { name = "string", holds = "function" })

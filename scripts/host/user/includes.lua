@@ -3,6 +3,7 @@
 local cuda_text = require("host.cuda_text")
 local host = require("host.services")
 local sources = require("host.sources")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 local includes = {}
@@ -56,12 +57,12 @@ local function resolved(text, path, folders, open)
       line, is_guarded = "\n", true
     elseif directive == "include" and name then
       local beside = bracket == '"' and { "./" .. (path:match("^.*/") or "") } or {}
-      local header, found = find(name, words.join(beside, folders))
-      if header and words.find(open, found) then -- its own guard would skip it
+      local header, found = find(name, tables.join(beside, folders))
+      if header and tables.find(open, found) then -- its own guard would skip it
         line = "\n"
       elseif header and found then
         local marked = includes.line_mark(header.file, 1) .. header.text
-        line = ("%s#line %d %s\n"):format(resolved(marked, found, folders, words.join(open, { found })), number, file)
+        line = ("%s#line %d %s\n"):format(resolved(marked, found, folders, tables.join(open, { found })), number, file)
       elseif name:find("^%.%./") then
         line = ("#error cannot find %s: a header of your own must be in or under the op file's folder\n"):format(name)
       end

@@ -10,6 +10,7 @@ local recipes = require("host.user.recipes")
 local sandbox = require("host.sandbox")
 local signature = require("host.user.signature")
 local sources = require("host.sources")
+local tables = require("host.table_tools")
 local target_of = require("host.targets")
 local words = require("host.words")
 
@@ -39,7 +40,7 @@ end
 ---@param reference string
 ---@return string
 local function edition_of(op, reference)
-  local arguments = words.map(problems.arguments(problems.of(op, {})), function(it)
+  local arguments = tables.map(problems.arguments(problems.of(op, {})), function(it)
     ---@cast it Buffer
     return ("%s %s %s %s %s"):format(it.name, it.kind, it.dtype and it.dtype.name, it.rows, it.columns)
   end)
@@ -52,8 +53,8 @@ end
 ---@return string
 local function stand_in_for_reference(op)
   local tolerance, problem = op.tolerance or {}, problems.of(op, {})
-  local unchecked = words.filter(op.buffers(problem), function(it) return it.checked == false end)
-  local text = ("%s %s %s"):format(tolerance.absolute, tolerance.relative, table.concat(words.names(unchecked), " "))
+  local unchecked = tables.filter(op.buffers(problem), function(it) return it.checked == false end)
+  local text = ("%s %s %s"):format(tolerance.absolute, tolerance.relative, table.concat(tables.names(unchecked), " "))
   if op.version then return text end
   -- It may need another device or precision than the usual. A fault in it is reported when it is used.
   local is_made, program = host.pcall(agreement.first_default, problem, target_of())
@@ -65,7 +66,7 @@ end
 ---@param reference string
 ---@param place Place
 local function check_reference(op, reference, place)
-  local outputs = words.filter(op.buffers(problems.of(op, {})), function(it) return it.kind ~= "input" end)
+  local outputs = tables.filter(op.buffers(problems.of(op, {})), function(it) return it.kind ~= "input" end)
   for _, output in ipairs(outputs) do
     local name = #outputs > 1 and "expect_" .. output.name or "expect"
     if not reference:find("%f[%w_]" .. name .. "%s*%(") then
@@ -79,15 +80,15 @@ end
 ---@param families table<Family, Family> the checked form of each that was declared
 ---@return Op
 local function checked_op(op, place, families)
-  op = words.merge(op, { checker = op.checker or op.judge })
+  op = tables.merge(op, { checker = op.checker or op.judge })
   checks.op(op, place)
   local reference = op.reference and with_includes(op.reference, {})
-  local checked = words.merge(op, signature.checked(op))
+  local checked = tables.merge(op, signature.checked(op))
   if reference and not op.checker then check_reference(checked, reference, place) end
-  checked.families = words.map(op.families, function(family)
+  checked.families = tables.map(op.families, function(family)
     return families[family] or place:raise("families", "each of 'families' must come from autotune.family { ... }")
   end)
-  checks.distinct(place:of("families"), "family", words.names(checked.families))
+  checks.distinct(place:of("families"), "family", tables.names(checked.families))
   checked.baselines = op.baselines and recipes.baselines(op.baselines)
   for _, family in ipairs(checked.families) do
     if family.source or family.compiler_options then checked.takes_no_range = "a family has a source or options" end
@@ -102,7 +103,7 @@ end
 ---@param find_built_in fun(name: string): Op?
 ---@return Op
 return function(find_built_in)
-  local ops, families, interface = {}, {}, words.merge(autotune)
+  local ops, families, interface = {}, {}, tables.merge(autotune)
   function interface.family(family)
     families[family] = recipes.family(autotune.family(family), fields.here())
     return family

@@ -2,6 +2,7 @@
 local checks = require("host.user.checks")
 local fields = require("host.fields")
 local host = require("host.services")
+local tables = require("host.table_tools")
 local words = require("host.words")
 local write_source = require("host.user.source")
 
@@ -37,7 +38,7 @@ end
 ---@return string
 local function alias_of(kernel, launched)
   local name = "launched_" .. (kernel:match("^[%w_:]*"):match("[%w_]*$")):sub(1, 40)
-  local is_taken = words.find(words.map(launched, function(it) return it.alias end), name)
+  local is_taken = tables.find(tables.map(launched, function(it) return it.alias end), name)
   return is_taken and name .. "_" .. #launched + 1 or name
 end
 
@@ -92,7 +93,7 @@ local function checked(recipe, place)
   if recipe.template then checks.template(place, "template", recipe.template) end
   local plan, method = recipe.plan, recipe.method
   local launched = {} ---@type Launched[]
-  return words.merge(recipe, {
+  return tables.merge(recipe, {
     plan = function(run, v, add_routine)
       launched = {}
       local function note_launch(launch, where)
@@ -103,7 +104,7 @@ local function checked(recipe, place)
           where:raise("kernel", "'%s' is not the name of a kernel", kernel)
         end
         table.insert(launched, { kernel = kernel, alias = alias, arguments = launch.arguments, place = where })
-        return words.merge(launch, { kernel = alias })
+        return tables.merge(launch, { kernel = alias })
       end
       plan(watched(run, note_launch), v, function(...) return watched(add_routine(...), note_launch) end)
     end,
@@ -138,8 +139,8 @@ local function checked_defaults(family)
     if type(list) ~= "table" or type(list[1]) ~= "table" then
       place:raise(nil, "'defaults' must return a list of configurations, as in { { threads = 256 } }")
     end
-    for _, name in ipairs(words.keys(words.merge(table.unpack(list)))) do
-      place:choose("parameter", name, words.names(family.parameters))
+    for _, name in ipairs(tables.keys(tables.merge(table.unpack(list)))) do
+      place:choose("parameter", name, tables.names(family.parameters))
     end
     return list
   end
@@ -150,9 +151,9 @@ end
 ---@return Family
 function recipes.family(family, place)
   checks.family(family, place)
-  return words.merge(checked(family, place), {
+  return tables.merge(checked(family, place), {
     defaults = family.defaults and checked_defaults(family),
-    constraints = words.map(family.constraints or {}, function(it)
+    constraints = tables.map(family.constraints or {}, function(it)
       return { name = ("%s (%s:%d)"):format(it.name, host.op_path, fields.here(it.holds).line), holds = it.holds }
     end),
   })
@@ -165,7 +166,7 @@ function recipes.baselines(baselines)
     local place, list = fields.here(baselines), baselines(problem, target)
     if type(list) ~= "table" then place:raise(nil, "'baselines' must return a list") end
     checks.list(place, "baselines", list, 0, 8)
-    return words.map(list, function(recipe)
+    return tables.map(list, function(recipe)
       place:check("a baseline", recipe, BASELINE_FIELDS)
       return checked(recipe, place)
     end)

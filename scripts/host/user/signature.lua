@@ -3,8 +3,8 @@ local checks = require("host.user.checks")
 local dtypes = require("host.dtypes")
 local fields = require("host.fields")
 local problems = require("host.problem")
+local tables = require("host.table_tools")
 local target_of = require("host.targets")
-local words = require("host.words")
 
 local MOST_BUFFERS, MOST_SCALARS = 16, 16 -- within tuner/core/trial.h's
 local MOST_ARGUMENTS = 29 -- a plan's most, less the three that the harness adds
@@ -75,15 +75,15 @@ local function checked_buffers(op, problem)
   if type(buffers) ~= "table" then place:raise(nil, "'buffers' must return a list") end
   checks.list(place, "buffers", buffers, 1, MOST_BUFFERS)
   local scalars = problem.op.scalars and problem.op.scalars(problem, "timed") or {}
-  local sizes = words.map(scalars, function(scalar) return scalar.kind == "size" and scalar.name or nil end)
-  local results = words.map(buffers, function(buffer)
-    check_buffer(place, buffer, words.join(problems.sizes(op), sizes))
+  local sizes = tables.map(scalars, function(scalar) return scalar.kind == "size" and scalar.name or nil end)
+  local results = tables.map(buffers, function(buffer)
+    check_buffer(place, buffer, tables.join(problems.sizes(op), sizes))
     if op.reference and buffer.checked == false then
       place:raise("checked", "a reference checks every output: leave 'checked' out")
     end
     return buffer.kind ~= "input" and buffer or nil
   end)
-  local names = words.join(words.names(buffers), problems.sizes(op), words.names(scalars))
+  local names = tables.join(tables.names(buffers), problems.sizes(op), tables.names(scalars))
   checks.distinct(place, "argument", names)
   if #names > MOST_ARGUMENTS then
     place:raise(nil, "a call has at most %d arguments, not %d", MOST_ARGUMENTS, #names)
@@ -111,7 +111,7 @@ function signature.checked(op)
   end
   checked.unit = op.unit and function(problem)
     local unit, factor = op.unit(problem)
-    fields.here(op.unit):choose("unit", unit, words.keys(target_of().rates))
+    fields.here(op.unit):choose("unit", unit, tables.keys(target_of().rates))
     return unit, tonumber(factor)
   end
   return checked

@@ -6,6 +6,7 @@ local includes = require("host.user.includes")
 local problems = require("host.problem")
 local read_options = require("host.user.compiler_options")
 local sources = require("host.sources")
+local tables = require("host.table_tools")
 local words = require("host.words")
 
 ---@class Launched a kernel that a plan launches
@@ -41,7 +42,7 @@ local function macros_of(recipe, v, options, place)
   for _, it in ipairs(options.defines) do
     macros[it.name] = it.value
   end
-  for name, value in pairs(words.merge(macros, value_of(recipe, "defines", "table", v) or {})) do
+  for name, value in pairs(tables.merge(macros, value_of(recipe, "defines", "table", v) or {})) do
     if type(value) == "boolean" then value = value and 1 or 0 end
     local text = math.type(value) == "float" and ("%.17g"):format(value):gsub("^%-?%d+$", "%0.0") or tostring(value)
     local is_text = type(value) == "string" or type(value) == "number"
@@ -58,7 +59,9 @@ end
 ---@param macros table<string, string>
 ---@return string
 local function with_macros(text, macros)
-  local lines = words.map(words.keys(macros), function(name) return ("#define %s %s\n"):format(name, macros[name]) end)
+  local lines = tables.map(tables.keys(macros), function(name)
+    return ("#define %s %s\n"):format(name, macros[name])
+  end)
   if #lines == 0 then return text end
   local continues = false
   for line, code in cuda_text.lines(text) do
@@ -80,8 +83,8 @@ local function with_kinds(launched, v)
   for _, argument in ipairs(problems.arguments(v.problem)) do
     reals[argument.name] = argument.kind
   end
-  return words.map(launched, function(it)
-    return words.merge(it, { kinds = words.map(it.arguments, function(argument)
+  return tables.map(launched, function(it)
+    return tables.merge(it, { kinds = tables.map(it.arguments, function(argument)
       local kind, name = argument:match("^%s*(%a+)%s+(.-)%s*$")
       return kind == "real" and reals[name] or kind
     end) })
