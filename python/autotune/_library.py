@@ -82,6 +82,8 @@ def _checked(name: str, *parameters: Any) -> Callable[..., None]:
     function = _declare(name, c_int, *parameters, POINTER(Failure))
 
     def call(*arguments: Any) -> None:
+        # ctypes lets extra arguments through, and one would take the error's place.
+        assert len(arguments) == len(parameters), name
         failure = Failure()
         if status := function(*arguments, failure):
             message = failure.message.decode(errors="replace")

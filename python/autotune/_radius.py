@@ -59,7 +59,7 @@ def _call(job: Job, limits: dict[str, float], capacity: int) -> Within:
         problem = job.problem()
         packed = _packer(*problem.items()).pack(arguments)
         hosted = [HostArray(*it) for it in arrays]
-        _session.BUILT_IN.perform(_library.run_arrays, problem, *hosted, packed, None)
+        _session.BUILT_IN.perform(_library.run_arrays, problem, *hosted, packed)
         return found
     arguments |= {"a": a, "b": b, "scores": scores, "indices": indices}
     arguments |= {"m": m, "n": n, "d": d, "capacity": capacity}

@@ -1,6 +1,5 @@
 """The package on a machine with no GPU."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from python import foreign
 from python.answers import A, Answers, B, CoreAnswers, OutAnswers, normal
 from support import ROOT, ProgramTest
 
-os.environ["CUDA_VISIBLE_DEVICES"] = ""
+hide_gpu()
 
 
 class OnTheCpu(Answers, OutAnswers, unittest.TestCase):
@@ -143,6 +142,7 @@ class ThroughDlpack(CoreAnswers, unittest.TestCase):
 
 INTERRUPTED = """
 import autotune, logging
+from shim import hide_gpu
 logging.basicConfig(level="INFO")
 try:
     autotune.tune("euclid", (8, 8, 8), budget="100s")

@@ -1,13 +1,13 @@
 """JAX on the CPU: calls inside functions that it traces."""
 
-import os
 import unittest
 
 import autotune
 from python.jitted import Jitted, jax
+from shim import hide_gpu
 from support import ROOT
 
-os.environ["CUDA_VISIBLE_DEVICES"] = ""
+hide_gpu()
 
 
 @unittest.skipUnless(jax, "needs JAX")

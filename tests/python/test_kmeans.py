@@ -10,8 +10,9 @@ from numpy.testing import assert_array_equal
 import autotune
 from python import foreign
 from python.clustering import RandomShapes, Starts, Steps, X, blobs
+from shim import hide_gpu
 
-os.environ["CUDA_VISIBLE_DEVICES"] = ""
+hide_gpu()
 SIFT = Path(os.environ.get("AUTOTUNE_TEST_DATA", "/nonexistent")) / "sift/base.bvecs"
 
 

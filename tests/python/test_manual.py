@@ -13,7 +13,6 @@ import ast
 import contextlib
 import inspect
 import io
-import os
 import re
 import shlex
 import subprocess
@@ -25,9 +24,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 import autotune
+from shim import hide_gpu
 from support import ROOT, ProgramTest
 
-os.environ["CUDA_VISIBLE_DEVICES"] = ""
+hide_gpu()
 PAGES = {
     path: path.read_text(encoding="utf-8")
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))

@@ -14,12 +14,8 @@ import autotune
 from autotune import _search
 from python.answers import A, B, CoreAnswers, normal
 from python.radius_answers import RadiusAnswers
-from shim import has_gpu
 
 SIFT = Path(os.environ.get("AUTOTUNE_TEST_DATA", "/nonexistent")) / "sift"
-
-if not has_gpu():
-    os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 
 def sift(name):
@@ -94,6 +90,14 @@ class RadiusTest(RadiusAnswers, unittest.TestCase):
         ]:
             with self.assertRaisesRegex(autotune.InputError, complaint):
                 autotune.radius(*arguments, **settings)
+
+    def test_an_error_from_the_library_is_raised(self):
+        with (
+            mock.patch("autotune._radius.HostArray", lambda *_: autotune._library.HostArray()),
+            mock.patch("autotune._job.gpu_for", return_value=None),
+            self.assertRaises(autotune.InputError),
+        ):
+            autotune.radius(A, B, 1)
 
     def test_pairs_that_do_not_fit_are_refused_with_their_count(self):
         def empty(shape, dtype):

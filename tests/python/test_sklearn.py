@@ -1,6 +1,5 @@
 """The estimators, by scikit-learn's own checks and against its own estimators."""
 
-import os
 import unittest
 import warnings
 
@@ -16,7 +15,6 @@ from sklearn.utils.estimator_checks import check_estimator
 from autotune.sklearn import KNeighborsTransformer, NearestNeighbors
 from python.answers import A, B, normal
 
-os.environ["CUDA_VISIBLE_DEVICES"] = ""
 CLUSTERS = np.arange(45) % 3
 POINTS = 20 * np.eye(3, 5)[CLUSTERS] + normal(45, 5)
 

@@ -1,7 +1,6 @@
 """PyTorch on the CPU: plain calls, the custom ops, their gradients, and its compilers."""
 
 import io
-import os
 import unittest
 import warnings
 from unittest import mock
@@ -9,8 +8,9 @@ from unittest import mock
 import autotune
 from python.answers import Answers, OutAnswers
 from python.custom_ops import CustomOps, model, torch
+from shim import hide_gpu
 
-os.environ["CUDA_VISIBLE_DEVICES"] = ""
+hide_gpu()
 needs_torch = unittest.skipUnless(torch, "needs PyTorch")
 
 

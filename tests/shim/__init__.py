@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import shutil
 import subprocess
 
 from support import ProgramTest
@@ -20,6 +21,12 @@ def has_gpu() -> bool:
     except OSError:
         return False
     return listed.returncode == 0 and listed.stdout.startswith("GPU")
+
+
+def hide_gpu() -> None:
+    """A machine that has none is left as it is, since the library takes another path there."""
+    if shutil.which("nvidia-smi"):
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 
 def shim_environment(architecture: str = "sm_75") -> dict[str, str]:
