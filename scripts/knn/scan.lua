@@ -6,7 +6,7 @@ local screening = require("knn.screening")
 local stages = require("knn.stages")
 local tables = require("host.table_tools")
 
-local MOST_QUERIES = 128 -- with more, packing the corpus pays
+local MOST_QUERIES = 64 -- with more, packing the corpus pays
 local MOST_SMS = 256 -- that a workspace allows for
 local FEWEST_SLOTS, MOST_SLOTS = 4, 1024
 local KEPT_BYTES = 128 << 20 -- of estimates
@@ -40,7 +40,7 @@ local screen = {
   launch = function(routine, v)
     routine:let("estimates", ("count <= $most_kept && count * rows * 4 <= %d ? kept : 0"):format(KEPT_BYTES))
     routine:let("estimates_pitch", "rows")
-    routine:launch({ kernel = "scan", grid = "ceil_div(count, $tile_m)", grid_y = "groups / 16", threads = v.threads,
+    routine:launch({ kernel = "scan", grid = "groups / 16", grid_y = "ceil_div(count, $tile_m)", threads = v.threads,
       overlap = v.target.has.dependent_launch,
       arguments = tables.join({ "pointer queries", "int count", "pointer slice_b", "int rows", "int groups",
         "int slots", "pointer frame", "pointer records", "pointer estimates" }, screening.allow_argument(v)) })

@@ -1,10 +1,10 @@
 // Some of the overflowed queries, against the rows that are left, and the keys that the fallback finds for them.
 //
-// Each query has room for every row's key. Its keys come in runs, each for RUN_ROWS adjacent rows.
+// Each query has a line with room for every row's key. A line is made of runs, each for RUN_ROWS adjacent rows.
 @if asked.collector then
-// A run lies at its rows' own place, so that the keys are in their order.
+// A run lies at its rows' own place in the line, so that the line is in their order.
 @else
-// Most runs have no pair that matters, so only the others are kept, in any order, at the front.
+// Most runs have no pair that matters, so only the others are kept, in any order, at the front of the line.
 @end
 constexpr unsigned RUN_ROWS = 16, TILE_QUERIES = 32;
 constexpr Key NO_KEY = ~Key(0); // of a pair that cannot matter
@@ -28,15 +28,15 @@ struct Batch {
 
     __device__ unsigned row_at(unsigned place) const { return distinct ? distinct[place] : place; }
     __device__ const Coordinate *query_at(unsigned i) const { return search.query(items[min(i, count - 1)].query); }
-    __device__ Key *keys_of(unsigned i) const { return keys + (size_t)i * pitch_for(rows); }
+    __device__ Key *line(unsigned i) const { return keys + (size_t)i * pitch_for(rows); }
 @if not asked.collector then
 
-    // The keys are followed by each query's number of runs, and then its runs' first places.
-    __device__ unsigned *runs(unsigned i) const { return reinterpret_cast<unsigned *>(keys_of(count)) + (size_t)i * (pitch_for(rows) / RUN_ROWS + 1); }
+    // The lines are followed by each one's number of runs, and then its runs' first places.
+    __device__ unsigned *runs(unsigned i) const { return reinterpret_cast<unsigned *>(line(count)) + (size_t)i * (pitch_for(rows) / RUN_ROWS + 1); }
     __device__ unsigned row_of_key(unsigned i, unsigned key) const { return row_at(runs(i)[1 + key / RUN_ROWS] + key % RUN_ROWS); }
 @end
 
-    // Makes a run of NO_KEYs for query i and the rows from `place` on, and returns where among its keys that is.
+    // Makes a run of NO_KEYs in line i for the rows from `place` on, and returns where in the line that is.
     __device__ __forceinline__ unsigned add_run(unsigned i, unsigned place) const
     {
 @if asked.collector then
@@ -47,7 +47,7 @@ struct Batch {
 @end
 #pragma unroll
         for (int part = 0; part < RUN_ROWS * sizeof(Key) / sizeof(uint4); part++)
-            reinterpret_cast<uint4 *>(keys_of(i) + start)[part] = {~0u, ~0u, ~0u, ~0u};
+            reinterpret_cast<uint4 *>(line(i) + start)[part] = {~0u, ~0u, ~0u, ~0u};
         return start;
     }
 };

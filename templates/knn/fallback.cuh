@@ -17,7 +17,7 @@ __device__ __forceinline__ void select_neighbours(const Batch &batch, Phases &ph
             Entry<Key> best = batch.search.earlier(batch.items[i].query, 0);
 #pragma unroll 4
             for (unsigned at = threadIdx.x % 32, end = *batch.runs(i) * RUN_ROWS; at < end; at += 32)
-                if (Key key = batch.keys_of(i)[at]; key != NO_KEY)
+                if (Key key = batch.line(i)[at]; key != NO_KEY)
                     if (auto entry = Entry<Key>::of(key, batch.search.first_row + batch.row_of_key(i, at)); entry < best)
                         best = entry;
             best = best_over_lanes<32>(best);
@@ -35,7 +35,7 @@ __device__ __forceinline__ unsigned parts_for(const Batch &batch, unsigned keys)
     return max(1u, min(gridDim.x / batch.count, keys / max(4096, 8 * batch.search.k)));
 }
 
-// For a whole block. With few queries, a query's keys are cut into parts, if they are many. A part leaves a list of its k
+// For a whole block. With few queries, a long line of keys is cut into parts. A part leaves a list of its k
 // best over its own first keys, and a second step merges the lists.
 __device__ __forceinline__ void select_part(const Batch &batch, unsigned i, unsigned part, bool merges)
 {
@@ -47,8 +47,8 @@ __device__ __forceinline__ void select_part(const Batch &batch, unsigned i, unsi
         return;
     unsigned k = search.k, query = batch.items[i].query, length = keys / parts / 32 * 32;
     bool is_last = merges || parts == 1;
-    Key *own = batch.keys_of(i);
-    auto list_of = [&](unsigned which) { return reinterpret_cast<Entry<Key> *>(own + which * length); };
+    Key *line = batch.line(i);
+    auto list_of = [&](unsigned which) { return reinterpret_cast<Entry<Key> *>(line + which * length); };
     unsigned first = merges ? 0 : part * length;
     unsigned end = merges ? parts * k : part + 1 == parts ? keys : first + length;
     unsigned stop = end + (is_last && search.first_row > 0 ? k : 0); // the earlier slices' results follow
@@ -59,7 +59,7 @@ __device__ __forceinline__ void select_part(const Batch &batch, unsigned i, unsi
         auto at = [&](int j) { return first + j * FALLBACK_THREADS + threadIdx.x; };
 #pragma unroll
         for (int j = 0; j < EACH; j++)
-            entries[j].key = !merges && at(j) < end ? own[at(j)] : NO_KEY;
+            entries[j].key = !merges && at(j) < end ? line[at(j)] : NO_KEY;
         unsigned passed = 0;
 #pragma unroll
         for (int j = 0; j < EACH; j++) {
@@ -96,7 +96,7 @@ __device__ __forceinline__ void select_neighbours(const Batch &batch, Phases &ph
 }
 @end
 
-// `scratch` has room for one query's keys and for four words a row, and `packed` for `most_packed` queries.
+// `scratch` has room for a line of keys and for four words a row, and `packed` for `most_packed` queries.
 extern "C" __global__ void __launch_bounds__(FALLBACK_THREADS, 2)
 fallback(const Coordinate *a, const Coordinate *b, Score *scores, long long *indices, int k, unsigned first_row, unsigned rows,
          const Frame *frame, Overflow *overflow, const float *estimates, long long estimates_pitch, ${problem.input.cuda} *packed, unsigned most_packed,

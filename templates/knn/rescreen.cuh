@@ -4,30 +4,30 @@
 @include "knn/batch.cuh"
 // The fallback's main phase. A warp takes a tile of pairs of an overflowed query and a row. It finds those
 // whose estimates are under their queries' limits, and scores them.
-constexpr int TILE_PAIRS = RUN_ROWS * TILE_QUERIES, LANE_PAIRS = TILE_PAIRS / 32;
+constexpr int TILE_PAIRS = RUN_ROWS * TILE_QUERIES;
 
 // A tile is 32 queries by 16 rows, as the tensor cores like it. If a few queries' estimates need only be
-// read, it is one query by 512 rows. Its pairs are numbered along the rows, and each lane has LANE_PAIRS.
-// Either way it has 32 runs, and lane r looks after the r-th.
+// read, it is 512 rows of one query's line of keys (`is_line`). Its pairs are numbered along the rows, and each lane
+// has 16. Either way it has 32 runs, and lane r looks after the r-th.
 struct Tile {
     unsigned query, place; // its first
-    bool has_one_query;
-    unsigned run_start = NO_ROW; // among its query's keys, if this lane's run is kept
+    bool is_line;
+    unsigned run_start = NO_ROW; // in its line, if this lane's run is kept
 
-    __device__ unsigned query_of(unsigned pair) const { return query + (has_one_query ? 0 : pair / RUN_ROWS); }
-    __device__ unsigned place_of(unsigned pair) const { return place + (has_one_query ? pair : pair % RUN_ROWS); }
+    __device__ unsigned query_of(unsigned pair) const { return query + (is_line ? 0 : pair / 16); }
+    __device__ unsigned place_of(unsigned pair) const { return place + (is_line ? pair : pair % 16); }
 
     __device__ __forceinline__ unsigned pair_of_lane(int i) const
     {
         unsigned lane = threadIdx.x % 32;
-        return has_one_query ? i * 32 + lane : (i / 4 * 8 + lane % 4 * 2 + i % 2) * RUN_ROWS + lane / 4 + i / 2 % 2 * 8;
+        return is_line ? i * 32 + lane : (i / 4 * 8 + lane % 4 * 2 + i % 2) * 16 + lane / 4 + i / 2 % 2 * 8;
     }
 
     // For a whole warp. Null if that pair's run is not kept.
     __device__ __forceinline__ Key *key_of(const Batch &batch, unsigned pair) const
     {
         unsigned start = __shfl_sync(~0u, run_start, pair / RUN_ROWS);
-        return start == NO_ROW ? nullptr : batch.keys_of(query_of(pair)) + start + pair % RUN_ROWS;
+        return start == NO_ROW ? nullptr : batch.line(query_of(pair)) + start + pair % RUN_ROWS;
     }
 };
 
@@ -36,9 +36,9 @@ __device__ __forceinline__ unsigned screen_tile(const Batch &batch, Tile tile, K
 {
     auto item_of = [&](int i) -> const Overflow::Item & { return batch.items[min(tile.query_of(tile.pair_of_lane(i)), batch.count - 1)]; };
     auto row_of = [&](int i) { return batch.row_at(min(tile.place_of(tile.pair_of_lane(i)), batch.rows - 1)); };
-    float estimates[LANE_PAIRS];
+    float estimates[16];
 #pragma unroll
-    for (int i = 0; i < LANE_PAIRS; i++)
+    for (int i = 0; i < 16; i++)
         estimates[i] = kept.all ? kept.all[item_of(i).query * kept.pitch + row_of(i)] : -FAR;
 @if multiplies then
     if (!kept.all) {
@@ -49,32 +49,31 @@ __device__ __forceinline__ unsigned screen_tile(const Batch &batch, Tile tile, K
         const Coordinate *from[] = {batch.search.row(row_of(0)), batch.search.row(row_of(2))};
         WarpEstimates<TILE_QUERIES, ${math.max(1, width // (is_integer and 4 or 2))}, false> made(from, {true, true}, queries, frame, frame.scale);
 #pragma unroll
-        for (int i = 0; i < LANE_PAIRS; i++)
+        for (int i = 0; i < 16; i++)
             estimates[i] = made[i];
     }
 @end
     unsigned due = 0;
 #pragma unroll
-    for (int i = 0; i < LANE_PAIRS; i++) {
+    for (int i = 0; i < 16; i++) {
         unsigned query = tile.query_of(tile.pair_of_lane(i)), place = tile.place_of(tile.pair_of_lane(i));
         due |= unsigned(!(estimates[i] > item_of(i).limit) & (query < batch.count) & (place < batch.rows)) << i;
     }
     return due;
 }
 
-// Lists the pairs that are due, in the warp's own `list`, and adds their runs to the queries' keys.
+// Lists the pairs that are due, in the warp's own `list`, and adds their runs to the lines.
 __device__ __forceinline__ void list_pairs(const Batch &batch, Tile &tile, unsigned due, unsigned short (&list)[TILE_PAIRS])
 {
     unsigned lane = threadIdx.x % 32, count = 0, runs = ${asked.collector and "~0u" or 0};
-    auto in_any_lane = [](unsigned bits) { return combine_over_lanes<32>(bits, [](unsigned x, unsigned y) { return x | y; }); };
 #pragma unroll 1
-    for (unsigned any = in_any_lane(due); any != 0; any &= any - 1) {
+    for (unsigned any = combine_over_lanes<32>(due, [](unsigned x, unsigned y) { return x | y; }); any != 0; any &= any - 1) {
         unsigned i = __ffs(any) - 1, lanes = __ballot_sync(~0u, due >> i & 1), pair = tile.pair_of_lane(i);
         if (due >> i & 1)
             list[count + __popc(lanes & ((1u << lane) - 1))] = pair, runs |= 1u << pair / RUN_ROWS;
         count += __popc(lanes);
     }
-    runs = in_any_lane(runs);
+    runs = combine_over_lanes<32>(runs, [](unsigned x, unsigned y) { return x | y; });
     if (unsigned query = tile.query_of(lane * RUN_ROWS), place = tile.place_of(lane * RUN_ROWS); runs >> lane & 1 && query < batch.count && place < batch.rows)
         tile.run_start = batch.add_run(query, place);
     __syncwarp();
@@ -121,11 +120,11 @@ __device__ __forceinline__ void rescreen(const Batch &batch, unsigned block, Kep
 {
     constexpr int WARPS = FALLBACK_THREADS / 32;
     __shared__ unsigned short lists[WARPS][TILE_PAIRS];
-    bool has_one_query = kept.all && batch.count < FEW_OVERFLOWED;
-    unsigned height = has_one_query ? 1 : TILE_QUERIES, width = TILE_PAIRS / height;
+    bool is_line = kept.all && batch.count < FEW_OVERFLOWED;
+    unsigned height = is_line ? 1 : TILE_QUERIES, width = TILE_PAIRS / height;
     unsigned down = (batch.count + height - 1) / height, along = (batch.rows + WARPS * width - 1) / (WARPS * width);
     for (unsigned number = block; number < down * along; number += gridDim.x) {
-        Tile tile{number % down * height, (number / down * WARPS + threadIdx.x / 32) * width, has_one_query};
+        Tile tile{number % down * height, (number / down * WARPS + threadIdx.x / 32) * width, is_line};
         if (tile.place >= batch.rows)
             break;
         unsigned due = screen_tile(batch, tile, kept, packed, frame), count = sum_over_lanes<32>(__popc(due));
@@ -134,7 +133,7 @@ __device__ __forceinline__ void rescreen(const Batch &batch, unsigned block, Kep
             continue;
 @end
         list_pairs(batch, tile, due, lists[threadIdx.x / 32]);
-        if (!has_one_query && count > 8 * max(min(batch.count - tile.query, TILE_QUERIES + 0u), 2u))
+        if (!is_line && count > 8 * max(min(batch.count - tile.query, TILE_QUERIES + 0u), 2u))
             score_tile(batch, tile);
         else
             score_pairs(batch, tile, lists[threadIdx.x / 32], count);

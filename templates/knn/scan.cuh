@@ -3,8 +3,7 @@
 @include "ptx/prefetch.cuh"
 @if prefetch == 1 then include "ptx/prefetch_range.cuh" end
 // A screen for few queries, which is bound by memory: it reads the caller's corpus once, and makes no
-// copy of it. A block has 16 groups, whose slots its warps share. Blocks that take the same groups for other
-// queries are adjacent, so they run together and all but one find the rows in L2.
+// copy of it. A block has 16 groups, whose slots its warps share.
 constexpr int THREADS = ${threads}, WARPS = THREADS / 32, QUERIES = ${tile_m};
 using Estimates = WarpEstimates<QUERIES, ${tile_d} / ${is_integer and 64 or 32}, true>;
 
@@ -26,7 +25,7 @@ scan(const ${problem.input.cuda} *packed, unsigned count, const Coordinate *b, u
     let_next_kernel_start();
     Groups groups{rows, group_count, slots};
     unsigned warp = threadIdx.x / 32, g = threadIdx.x % 32 / 4;
-    unsigned first_query = blockIdx.x * QUERIES, first_group = blockIdx.y * 16;
+    unsigned first_query = blockIdx.y * QUERIES, first_group = blockIdx.x * 16;
     const ${problem.input.cuda} *queries[QUERIES / 8];
 #pragma unroll
     for (int q = 0; q < QUERIES / 8; q++)

@@ -2,7 +2,7 @@
 @include "radius/refine.cuh"
 @include "radius/compact.cuh"
 // The fallback serves the queries that overflowed, with the whole GPU. For as many at a time as the scratch has
-// room for, it screens and scores every pair again as kNN's does, and then compacts their keys.
+// room for, it screens and scores every pair again as kNN's does, and then compacts their lines of keys.
 constexpr int FALLBACK_THREADS = PACK_THREADS;
 constexpr unsigned FEW_OVERFLOWED = 8; // fewer read the screen's own estimates a query at a time
 
@@ -12,10 +12,10 @@ struct KeyLines {
     unsigned count = batch.count, rows = batch.rows;
 
     __device__ unsigned query(unsigned line) const { return batch.items[line].query; }
-    __device__ Score score(unsigned line, unsigned row) const { return score_of_key(min(batch.keys_of(line)[row], ScoreKeys::OF_NAN)); }
+    __device__ Score score(unsigned line, unsigned row) const { return score_of_key(min(batch.line(line)[row], ScoreKeys::OF_NAN)); }
 };
 
-// `keys` has room for one query's at least.
+// `keys` has room for a line of them at least.
 extern "C" __global__ void __launch_bounds__(FALLBACK_THREADS, 2)
 fallback(const Coordinate *a, const Coordinate *b, unsigned rows, const Frame *frame, Overflow *overflow, const float *estimates,
          long long estimates_pitch, ${problem.input.cuda} *packed, Key *keys, long long keys_bytes, unsigned *tallies,

@@ -22,7 +22,7 @@ HOPPER, AMPERE, TURING = (
 )
 
 # These make it a fault if the fallback scores many of a tile's pairs, or keeps most rows.
-FEW_SCORES = ((r"if \(!has_one_query && count > ", r"if (count > 128) __trap(); \g<0>"),)
+FEW_SCORES = ((r"if \(!is_line && count > ", r"if (count > 128) __trap(); \g<0>"),)
 NO_COPIES_LEFT = ((r"unsigned most = Batch::most_for", r"if (2 * left > rows) __trap(); \g<0>"),)
 
 # This makes it a fault if a query overflows with a score that is not the least there can be.
