@@ -8,8 +8,6 @@
 // k of them come no later than the last of those, the class's cut, and about k ln k rows stay in all.
 // A collision of hashes only leaves more rows in.
 struct Copies {
-    using Word = ${({ "unsigned char", "unsigned short" })[width * asked.input.size] or "unsigned"};
-    using Words = Vector<Word, sizeof(Piece) / sizeof(Word)>;
     static constexpr unsigned NO_CLASS = ~0u;
     static constexpr int PIECES = (TERMS + TEAM * WIDTH - 1) / (TEAM * WIDTH), UNROLL = PIECES <= 10 ? PIECES : 8; // a lane's, of a row
 
@@ -58,11 +56,7 @@ struct Copies {
     }
 
     // This lane's i-th piece of a row, as bits.
-    __device__ __forceinline__ Words words_of(unsigned row, int i) const
-    {
-        int first = (i * TEAM + threadIdx.x % TEAM) * WIDTH;
-        return first < TERMS ? *reinterpret_cast<const Words *>(search.row(row) + first) : Words{};
-    }
+    __device__ __forceinline__ PieceWords words_of(unsigned row, int i) const { return load_words(search.row(row), (i * TEAM + threadIdx.x % TEAM) * WIDTH); }
 
     static __device__ unsigned mix(unsigned x)
     {
@@ -80,9 +74,9 @@ struct Copies {
             unsigned hash = threadIdx.x % TEAM;
 #pragma unroll UNROLL
             for (int i = 0; i < PIECES; i++) {
-                Words words = words_of(theirs, i);
+                PieceWords words = words_of(theirs, i);
 #pragma unroll
-                for (Word word : words.at)
+                for (PieceWord word : words.at)
                     hash = (hash ^ hash >> 15 ^ word) * 0x9e3779b1u;
             }
             return mix(hash);
@@ -108,9 +102,9 @@ struct Copies {
                 unsigned other = __shfl_sync(~0u, leader, owner, TEAM), differences = 0;
 #pragma unroll UNROLL
                 for (int i = 0; i < PIECES; i++) {
-                    Words x = other != NO_ROW ? words_of(theirs, i) : Words{}, y = other != NO_ROW ? words_of(other, i) : Words{};
+                    PieceWords x = other != NO_ROW ? words_of(theirs, i) : PieceWords{}, y = other != NO_ROW ? words_of(other, i) : PieceWords{};
 #pragma unroll
-                    for (int j = 0; j < sizeof(Words) / sizeof(Word); j++)
+                    for (int j = 0; j < sizeof(PieceWords) / sizeof(PieceWord); j++)
                         differences |= x.at[j] ^ y.at[j];
                 }
                 return unsigned(differences != 0);

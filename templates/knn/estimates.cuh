@@ -59,19 +59,23 @@ template <int QUERIES, int STEPS, bool READ_ONCE> struct WarpEstimates {
 private:
     static __device__ __forceinline__ int first_of(int start, int piece) { return start + (piece * 4 + threadIdx.x % 4) * WIDTH; }
 
+    template <bool RAGGED>
     __device__ __forceinline__ void add_step(const Piece (&pieces)[2][PIECES], int start, const Frame &frame, Queries queries,
                                              float (&squares)[2])
     {
         Vector<Half, WIDTH> y[2][PIECES];
 #pragma unroll
-        for (int i = 0; i < 2 * PIECES; i++)
-            y[i % 2][i / 2] = round_piece(pieces[i % 2][i / 2], frame.centres(first_of(start, i / 2)), scales[i % 2], squares[i % 2]);
+        for (int i = 0; i < 2 * PIECES; i++) {
+            int first = first_of(start, i / 2);
+            Piece centres = RAGGED ? frame.centres(first) : load_vector<WIDTH>(frame.centre + first);
+            y[i % 2][i / 2] = round_piece(pieces[i % 2][i / 2], centres, scales[i % 2], squares[i % 2]);
+        }
 #pragma unroll
         for (int q = 0; q < QUERIES / 8; q++) {
             Vector<Half, WIDTH> x[PIECES] = {};
 #pragma unroll
             for (int i = 0; i < PIECES; i++)
-                if (D % 32 == 0 || first_of(start, i) < D)
+                if (!RAGGED || D % 32 == 0 || first_of(start, i) < D)
                     x[i] = load_vector<WIDTH>(queries[q] + first_of(start, i));
 #pragma unroll
             for (int p = 0; p < 8; p += 4)
@@ -86,14 +90,14 @@ private:
 #pragma unroll
         for (int i = 0; i < TAKEN * 2 * PIECES; i++) {
             int step = i / PIECES % TAKEN, r = i / PIECES / TAKEN, first = first_of(start + step * 32, i % PIECES);
-            const Piece *from = reinterpret_cast<const Piece *>(rows[r] + first);
-            pieces[step][r][i % PIECES] = RAGGED && first >= TERMS ? Piece{} : READ_ONCE ? load_once(from) : *from;
+            const PieceWords *from = reinterpret_cast<const PieceWords *>(rows[r] + first);
+            pieces[step][r][i % PIECES] = piece_of(RAGGED && first >= TERMS ? PieceWords{} : READ_ONCE ? load_once(from) : *from);
         }
         __syncwarp(); // or the compiler puts off these loads, to make room for nearer ones
         float squares[2] = {}; // summed apart, to keep a long row's norm within the bound
 #pragma unroll
         for (int step = 0; step < TAKEN; step++)
-            add_step(pieces[step], start + step * 32, frame, queries, squares);
+            add_step<RAGGED>(pieces[step], start + step * 32, frame, queries, squares);
         norms[0] += squares[0], norms[1] += squares[1];
     }
 };

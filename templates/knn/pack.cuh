@@ -17,7 +17,7 @@ template <class Visit> __device__ __forceinline__ void visit_row(const Coordinat
         Piece pieces[PACK_BATCH]; // all in flight while the kernel before this one ends
 #pragma unroll
         for (int i = 0; i < PACK_BATCH; i++)
-            pieces[i] = exists ? load_piece(row, first + i * PACK_STRIDE) : Piece{};
+            pieces[i] = load_piece(row, first + i * PACK_STRIDE, exists);
 @if not is_ordered then
         wait_for_last_kernel();
 @end

@@ -40,14 +40,29 @@ __device__ __forceinline__ Coordinate coordinate_near(float x)
 }
 
 @end
-// Zeros follow the end of a row.
-__device__ __forceinline__ Piece load_piece(const Coordinate *row, int first)
+// A piece as whole registers. A choice between pieces of 16-bit elements would take each register apart and put it together again.
+using PieceWord = ${({ "unsigned char", "unsigned short" })[width * asked.input.size] or "unsigned"};
+using PieceWords = Vector<PieceWord, sizeof(Piece) / sizeof(PieceWord)>;
+
+__device__ __forceinline__ Piece piece_of(PieceWords words)
 {
-    Piece piece = {};
-    if (first < TERMS)
-        piece = load_vector<WIDTH>(row + first);
-    return piece;
+    union {
+        PieceWords words;
+        Piece piece;
+    } both{words};
+    return both.piece;
 }
+
+// Zeros follow the end of a row, and stand for one that does not exist.
+__device__ __forceinline__ PieceWords load_words(const Coordinate *row, int first, bool exists = true)
+{
+    PieceWords words = {};
+    if (exists && first < TERMS)
+        words = *reinterpret_cast<const PieceWords *>(row + first);
+    return words;
+}
+
+__device__ __forceinline__ Piece load_piece(const Coordinate *row, int first, bool exists = true) { return piece_of(load_words(row, first, exists)); }
 
 @local single = asked.real.size == 4
 constexpr Score LARGEST_SCORE = ${single and "0x1.fffffep127f" or "0x1.fffffffffffffp1023"};

@@ -51,16 +51,18 @@ template <int STEPS, int R, int C, class Terms>
 __device__ __forceinline__ void add_pieces(Sums<${Partial}> (&sums)[R][C], const Coordinate *const (&a)[R],
                                            const Coordinate *const (&b)[C], int step, Terms terms)
 {
+    constexpr bool RAGGED = CHAINS * CHAIN_PIECES * TEAM * WIDTH > TERMS; // else no load need be tested
+    auto load = [](const Coordinate *row, int at) { return RAGGED ? load_piece(row, at) : load_vector<WIDTH>(row + at); };
     int first = (step * TEAM + threadIdx.x % TEAM) * WIDTH;
     Piece y[STEPS][C];
 #pragma unroll
     for (int i = 0; i < STEPS * C; i++)
-        y[i / C][i % C] = load_piece(b[i % C], first + i / C * TEAM * WIDTH);
+        y[i / C][i % C] = load(b[i % C], first + i / C * TEAM * WIDTH);
     if constexpr (STEPS > 1)
         __syncwarp(); // or the compiler puts off most of those loads, to save registers
 #pragma unroll
     for (int i = 0; i < STEPS * R; i++) {
-        Piece x = load_piece(a[i % R], first + i / R * TEAM * WIDTH);
+        Piece x = load(a[i % R], first + i / R * TEAM * WIDTH);
 #pragma unroll
         for (int j = 0; j < WIDTH * C; j++)
             terms.add(sums[i % R][j % C], ${widen}(x.at[j / C]), ${widen}(y[i / R][j % C].at[j / C]));
