@@ -1,6 +1,7 @@
 -- The configurations of the tiled mainloops that an untuned problem chooses among: a few sizes of tile, each
 -- in the form that tuning tends to find, and with split-K where the tiles are too few to fill the GPU.
 -- The cost model chooses among them, and those that break a constraint are passed over.
+local cost = require("gemm.cost")
 local mainloops = require("gemm.mainloops")
 local tables = require("host.table_tools")
 
@@ -81,6 +82,9 @@ function candidates.wgmma(epilogue, problem, machine)
   local list = fitted(problem.input.size == 2 and WGMMA_16 or WGMMA_32, epilogue, problem, { machine.sms })
   if not problem.op.fixed or problem.output.size > 2 or problem.d > LONGEST_RESIDENT then return list end
   local kept = RESIDENT[problem.n >= problem.m and "b" or "a"]
+  if cost.has_ragged_rows(problem) then
+    kept = tables.map(kept, function(config) return tables.merge(config, { cluster = 2 }) end)
+  end
   return tables.join(epilogue.consumers == 3 and { kept[2], kept[1] } or { kept[1] }, list)
 end
 

@@ -14,6 +14,8 @@ local STORE_CYCLES, DISTANCE_CYCLES = 0.09, 0.125
 local STREAMING_SLOWDOWN = { [64] = 1.45, [128] = 1.08, [192] = 1.6, [256] = 1 }
 -- What it adds to a load from L2 that each of its lines touches two cache lines, as measured.
 local STRADDLING = 0.8
+-- The cycles that TMA adds for a row that ends in the middle of a sector, as measured. Multicast hides most of them.
+local RAGGED_ROW_CYCLES = 10
 
 ---@class Work a product, as a mainloop sees it
 ---@field m integer
@@ -25,6 +27,7 @@ local STRADDLING = 0.8
 ---@field parts integer that an element is split into on tensor cores
 ---@field a_straddles boolean? its lines do not start on cache lines, so each load of one touches two
 ---@field b_straddles boolean?
+---@field is_ragged boolean? its rows are read in place, and end in the middle of a sector
 ---@field is_integer boolean? an element is a word of bytes (gemm/integers.lua)
 ---@field result_line integer? the elements in a line of a stored result
 ---@field span integer? the tiles that a job takes together
@@ -65,6 +68,9 @@ function cost.wgmma(c, work, machine)
   -- Consumers that take turns hide much of each other's epilogues.
   local tile = c.schedule == "together" and loop + finish + 0.25
     or overlap(loop, finish * 384 / c.threads) + (resident and 0.1 or 0.4) * finish + 0.05
+  if work.is_ragged then
+    tile = tile + ((resident and 0 or tile_m) + tile_n / cluster ^ 2) * RAGGED_ROW_CYCLES / machine.clock
+  end
 
   local span, clusters = work.span or 1, max(1, machine.sms // cluster)
   local tile_rows, spans = ceil(rows / (tile_m * cluster)), ceil(columns / (tile_n * span))
@@ -154,6 +160,12 @@ local function line_lengths(problem)
   return a_mn_major and problem.m or problem.d, b_mn_major and problem.n or problem.d
 end
 
+---@param problem Problem
+---@return boolean # whether the rows of both matrices are read in place, and end in the middle of a sector
+function cost.has_ragged_rows(problem)
+  return problem.op.fixed ~= nil and problem.input.size == 2 and problem.d % 16 == 8
+end
+
 ---The call itself, and all its kernels but the product.
 ---@param epilogue Epilogue
 ---@param problem Problem
@@ -193,6 +205,7 @@ function cost.of_family(epilogue, mainloop, needs)
     local function straddles(line) return size == 2 and line % 8 == 0 and line % 64 ~= 0 end -- others are copied
     local work = { m = problem.m, n = problem.n, d = problem.d, size = size, result_bytes = problem.output.size,
       a_straddles = straddles(a_line), b_straddles = straddles(b_line), is_integer = problem.input.is_integer,
+      is_ragged = cost.has_ragged_rows(problem),
       result_line = problem.options["col-major"] and problem.m or problem.n,
       result_cycles = cycles * max(1, problem.output.size / 3),
       parts = size == 4 and problem.math ~= "tf32" and 2 or 1 }

@@ -2,6 +2,7 @@
 -- which the family provides for much less than the price of a whole `derive`.
 local cost = require("gemm.cost")
 local machines = require("host.machine")
+local tables = require("host.table_tools")
 
 local ceil, max, min, ROUND_TRIP = math.ceil, math.max, math.min, machines.ROUND_TRIP
 
@@ -23,6 +24,14 @@ local function waste(bytes)
   return bytes >= 128 and 1 or (128 / bytes) ^ 0.25
 end
 
+---A cache line that two such rows share is fetched twice, unless each row is read in about one trip.
+---@param problem Problem
+---@return boolean
+local function has_short_straddling_rows(problem)
+  local bytes = problem.d * problem.input.size
+  return problem.op.fixed ~= nil and bytes % 128 ~= 0 and bytes < 768
+end
+
 ---@param v Skinny
 ---@param machine Machine
 ---@return number # the product alone
@@ -32,7 +41,8 @@ function model.time(v, machine)
   -- A cluster must fit in one group of SMs, so large ones leave some unused.
   local waves = ceil(v.grid / (v.blocks * (v.cluster > 2 and sms * 7 / 8 or sms)))
   local instructions = v.steps * (v.warp_m + v.warp_n + v.warp_m * v.warp_n // 16) * (size == 4 and 3 or 1)
-  local lifetime = ceil(v.steps * 64 / (v.tile_d * size)) * ROUND_TRIP + instructions * INSTRUCTION
+  local trips = ceil(v.steps * 64 / (v.tile_d * size))
+  local lifetime = trips * ROUND_TRIP + instructions * INSTRUCTION
     + (v.warps_d > 1 and BLOCK_BARRIER or 0) + (v.cluster > 1 and CLUSTER_BARRIER or 0)
 
   local by_block = waste(size * (v.x_mn_major and max(v.tile_m, 1) or v.steps > 1 and v.tile_d or 128))
@@ -40,6 +50,7 @@ function model.time(v, machine)
   local row_bytes, columns = 64.0 * turns * v.steps, min(v.warp_n, problem.m)
   -- Memory is slower when each row comes in runs of under 256 bytes.
   local scattered = not v.x_mn_major and v.tile_d * size < 256 and v.steps * 64 > v.tile_d * size and 1.25 or 1
+  if has_short_straddling_rows(problem) then scattered = scattered * min(trips, 3) ^ 0.3 end
   local bytes = problem.n * (problem.d * size + problem.m * problem.output.size)
   local memory = scattered * by_block * bytes / machine.memory
   local from_l2 = 2 * row_bytes * v.warps_d * (by_block * v.tile_m + columns) / machine.l2
@@ -101,6 +112,9 @@ function model.candidates(sized, warp_n, problem, machine)
           c.loads = c.loads // 2
         end
         list[#list + 1], last_ways = c, c.warps_d * c.cluster
+        if c.warps_d == 1 and c.loads < steps and has_short_straddling_rows(problem) then
+          list[#list + 1] = tables.merge(c, { warps_d = 2 })
+        end
       end
     end
   end

@@ -86,12 +86,12 @@ local function shortlists(c, problem, machine, queries, rows, listed)
   local wanted = min(listed, rows) / stagings
   local visits = queries * stagings * (1 - math.exp(-wanted))
   local tasks = queries * stagings * wanted / c.team_rows + visits * (c.team_rows - 1) / (2 * c.team_rows)
-  local task_cycles = (c.team_rows + 1) * row_bytes / 100 + c.team_rows * problem.d / 100 + 20
+  local task_cycles = c.team_rows * (problem.d / 48 + row_bytes / 160 + 12) + row_bytes / 70 + 30
   local batches = max(ceil(queries / sddmm.THREADS), min(queries // sddmm.LEAST_BATCH, 3 * machine.sms // stagings))
   local blocks = stagings * batches
   local all = overlap(tasks * task_cycles / machine.clock, 2 * visits * row_bytes / machine.l2)
   local scoring = ceil(blocks / machine.sms) * (all / blocks + 3 + 2 * staged * row_bytes / machine.l2)
-  return scoring + 4 + queries * (300 / (machine.sms * machine.clock) + 8 * rows / machine.memory) + 2 * LAUNCH
+  return scoring + 4 + queries * (400 + 0.8 * rows) / (machine.sms * machine.clock) + 2 * LAUNCH
 end
 
 ---@param mainloop Mainloop
@@ -141,7 +141,7 @@ function cost.screened(mainloop, kind, fixed, shares_biases)
     local scored = kind.dense and 1.2 * k + 4 or (1.2 * passed + 2) * c.bundle + crowded_rows(passed, rows, groups)
     local refined = kind.nearest
       and 4 + queries * (20 + groups + row_bytes * (1 + c.bundle) / 18) / (machine.sms * machine.clock)
-      or refine(c, problem, machine, queries, record_bytes, kind.shortlists and 0.05 * k or scored)
+      or refine(c, problem, machine, queries, record_bytes, kind.shortlists and 0.1 * k or scored)
     if kind.shortlists then refined = refined + shortlists(c, problem, machine, queries, rows, scored) end
     if not (kind.dense or kind.nearest) and rows <= 128 * max(k, 16) then refined = refined * OVERFLOWING end
     if kind.nearest and c.resident == "none" then screen = 1.2 * screen end -- as measured: few tiles share a query

@@ -73,11 +73,11 @@ kinds.SDDMM = {
     return screening.suits(problem, 1) and problem.m >= 32
       and 2 * (problem.k + 4) * sddmm.staged_rows(problem, target) >= math.max(problem.n, 1)
   end,
-  values = function() return { groups = { 1 }, bundle = { 1 }, team_rows = { 1, 2, 4 } } end,
+  values = function() return { groups = { 1 }, bundle = { 1 }, team_rows = { 2, 4 } } end,
   constraints = {},
   defaults = function(problem, _, _, target)
     local wanted = (1.1 * problem.k + 4) * sddmm.staged_rows(problem, target) / problem.n
-    return { team_rows = wanted >= 4 and 4 or 2 }
+    return { team_rows = wanted >= 5 and 4 or 2, refine_batch = 1 }
   end,
   method = "screen of every pair + exact SDDMM",
 }
@@ -99,7 +99,7 @@ kinds.NEAREST = {
     -- The corpus is padded to whole spans, and now and then a whole group is scored: both favour more groups.
     local n, d = problem.n, problem.d
     local few_suffice = n & (n - 1) == 0 and n * d * problem.input.size <= 128 << 10
-    return { groups = few_suffice and 4 or 16, bundle = d <= 64 and 4 or d <= 128 and 2 or 1, refine_threads = 128,
+    return { groups = few_suffice and 4 or 16, bundle = d <= 64 and 4 or d <= 128 and 2 or 1, refine_threads = 64,
       refine_batch = d <= 384 and 2 or 4 }
   end,
   method = "screen + exact nearest",

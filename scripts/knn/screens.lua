@@ -162,7 +162,9 @@ local function screened(mainloop, metric, kind, runs, for_integers)
       if config.bundle == 8 and config.tile_m == 192 and problem.d <= 128 then
         config.tile_m, config.threads, config.cluster = 256, 384, 1
       end
-      if kind.quantises and own.resident == "a" then config.stages = 14 end -- a tile takes half as long to multiply
+      -- An 8-bit tile takes half as long to multiply, unless memory bounds it.
+      if kind.quantises and own.resident == "a" and problem.m > config.tile_m then config.stages = 14 end
+      if kind.nearest and own.resident == "a" then config.cluster = 1 end -- so small a corpus is cheap to load
       local tile_rows = autotune.ceil_div(problem.m, config.tile_m)
       config.waves = own.resident ~= "a" and 1 or problem.m > 2048 and 16 or 4
       if tile_rows < 8 and tile_rows % 2 == 1 then config.cluster = 1 end -- else half a cluster would idle

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # results.sh PROGRAM SWEEP.csv FOLDER: rewrites the tables between the marks in FOLDER/performance.md,
-# from the shipped winners alone and from that sweep, and draws the sweep as FOLDER/sweep.svg.
+# from the H100's shipped winners alone and from that sweep, and draws the sweep as FOLDER/sweep.svg.
 set -euo pipefail
 
 tools=$(dirname "$0")
@@ -23,7 +23,7 @@ fill() {
 
 rows="SELECT printf('| \`%s\` | %s | %s | %.1f | %.0f%% | %s | %.1f | %.2f |', substr(problem, 6), data, family,
                     time_us, 100 * floor_us / time_us, baseline, baseline_us, speedup) AS line
-      FROM winners ORDER BY op, dtype, math, m, n, d, k"
+      FROM winners WHERE device LIKE '%H100%' ORDER BY op, dtype, math, m, n, d, k"
 
 {
     echo '| Problem | Data | Family | us | Of floor | Fastest baseline | us | Speed-up |'

@@ -107,7 +107,7 @@ class KnnShapesTest(KernelTest):
         ways = [
             (HOPPER, "knn-cosine", BF16, 24, 4),
             (AMPERE, "knn-dot", FP32, 9, 2),
-            (TURING, "knn-euclid", FP64, 150, 1),
+            (TURING, "knn-euclid", FP64, 150, 2),
         ]
         for arch, op, dtype, d, rows in ways:
             checks = [SameBits(knn.hard_kinds(op), 3, 150, 20), *knn.small_shapes(20)]
