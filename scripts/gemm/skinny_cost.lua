@@ -24,12 +24,13 @@ local function waste(bytes)
   return bytes >= 128 and 1 or (128 / bytes) ^ 0.25
 end
 
----A cache line that two such rows share is fetched twice, unless each row is read in about one trip.
+---A cache line that two such rows share is fetched twice, unless each row is read in about one trip. That
+---counts where `a` has so few rows that only memory bounds the product.
 ---@param problem Problem
 ---@return boolean
 local function has_short_straddling_rows(problem)
   local bytes = problem.d * problem.input.size
-  return problem.op.fixed ~= nil and bytes % 128 ~= 0 and bytes < 768
+  return problem.op.fixed ~= nil and problem.m <= 8 and bytes % 128 ~= 0 and bytes < 768
 end
 
 ---@param v Skinny
