@@ -85,7 +85,8 @@ class SanitizerTest(ProgramTest):
         self.assert_clean(OPTIONS)
 
     def test_every_shipped_winner_is_clean(self):
-        listing = self.autotune("query", "--format", "json", "--sql", "SELECT problem FROM winners")
+        sql = "SELECT DISTINCT problem FROM winners"
+        listing = self.autotune("query", "--format", "json", "--sql", sql)
         problems = [row["problem"] for row in json.loads(listing.stdout)]
         self.assertTrue(problems)
         self.assert_clean(problems)

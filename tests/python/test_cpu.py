@@ -13,6 +13,7 @@ import scipy.sparse
 import autotune
 from python import foreign
 from python.answers import A, Answers, B, CoreAnswers, OutAnswers, normal
+from shim import hide_gpu
 from support import ROOT, ProgramTest
 
 hide_gpu()
@@ -142,7 +143,6 @@ class ThroughDlpack(CoreAnswers, unittest.TestCase):
 
 INTERRUPTED = """
 import autotune, logging
-from shim import hide_gpu
 logging.basicConfig(level="INFO")
 try:
     autotune.tune("euclid", (8, 8, 8), budget="100s")

@@ -58,9 +58,10 @@ class FlawedFinalists(ExportTest):
             return database.execute(sql, list(row.values())).lastrowid
 
     def add_run(self, m, family, time_us, *, wins=False, data="normal", status="ok"):
-        """Stores a run on the shipped results' GPU, with the family's default as its finalist."""
+        """Stores a run on the GPU that is assumed, with the family's default as its finalist."""
         (shown,) = self.rows("show", *self.SEARCH, f"{m}x900000x384", "--family", family)
-        (like,) = self.rows("query", "--sql", "SELECT * FROM known_runs LIMIT 1")
+        any_run = "SELECT * FROM known_runs WHERE device LIKE '%H100%' LIMIT 1"
+        (like,) = self.rows("query", "--sql", any_run)
         like |= {"id": None, "problem": shown["problem"], "m": m, "data": data}
         run = self.insert("runs", **like)
         row = {name: shown[name] for name in ("family", "config", "method")}

@@ -36,6 +36,7 @@ class CosineRangeTest(RunTest):
     def test_a_winner_from_before_the_clamp_gives_its_configuration_and_no_code(self):
         for op in ("cosine", "knn-cosine"):
             flags = ["--op", op, "--fp32", "--shape", "2000x50000x300", "--format", "json"]
+            flags += ["--device", "H100"]
             (winner,) = json.loads(self.autotune("query", *flags).stdout)
             (taken,) = json.loads(self.autotune("show", *flags).stdout)
             self.assertEqual(taken["config"], winner["config"])
