@@ -2,7 +2,6 @@
 -- which the family provides for much less than the price of a whole `derive`.
 local cost = require("gemm.cost")
 local machines = require("host.machine")
-local tables = require("host.table_tools")
 
 local ceil, max, min, ROUND_TRIP = math.ceil, math.max, math.min, machines.ROUND_TRIP
 
@@ -12,6 +11,8 @@ local L1_BYTES = 50
 local INSTRUCTION, BLOCK_BARRIER, CLUSTER_BARRIER = 0.002, 0.3, 0.8
 -- The warps on each SM that splitting the sums aims for.
 local FILLS = { 16, 6 }
+-- Short straddling rows slow the tiled families more than their costs say, so this one's is lowered to match.
+local STRADDLING_SHARE = 0.7
 
 ---@alias Sizer fun(c: table, problem: Problem, target: Target): Skinny the values that follow from a configuration
 
@@ -24,13 +25,13 @@ local function waste(bytes)
   return bytes >= 128 and 1 or (128 / bytes) ^ 0.25
 end
 
----A cache line that two such rows share is fetched twice, unless each row is read in about one trip. That
+---A cache line that two such rows share is fetched twice, unless two warps read a row in about one trip. That
 ---counts where `a` has so few rows that only memory bounds the product.
 ---@param problem Problem
 ---@return boolean
 local function has_short_straddling_rows(problem)
   local bytes = problem.d * problem.input.size
-  return problem.op.fixed ~= nil and problem.m <= 8 and bytes % 128 ~= 0 and bytes < 768
+  return problem.op.fixed ~= nil and problem.m <= 16 and bytes % 128 ~= 0 and bytes > 256 and bytes < 768
 end
 
 ---@param v Skinny
@@ -42,8 +43,7 @@ function model.time(v, machine)
   -- A cluster must fit in one group of SMs, so large ones leave some unused.
   local waves = ceil(v.grid / (v.blocks * (v.cluster > 2 and sms * 7 / 8 or sms)))
   local instructions = v.steps * (v.warp_m + v.warp_n + v.warp_m * v.warp_n // 16) * (size == 4 and 3 or 1)
-  local trips = ceil(v.steps * 64 / (v.tile_d * size))
-  local lifetime = trips * ROUND_TRIP + instructions * INSTRUCTION
+  local lifetime = ceil(v.steps * 64 / (v.tile_d * size)) * ROUND_TRIP + instructions * INSTRUCTION
     + (v.warps_d > 1 and BLOCK_BARRIER or 0) + (v.cluster > 1 and CLUSTER_BARRIER or 0)
 
   local by_block = waste(size * (v.x_mn_major and max(v.tile_m, 1) or v.steps > 1 and v.tile_d or 128))
@@ -51,7 +51,6 @@ function model.time(v, machine)
   local row_bytes, columns = 64.0 * turns * v.steps, min(v.warp_n, problem.m)
   -- Memory is slower when each row comes in runs of under 256 bytes.
   local scattered = not v.x_mn_major and v.tile_d * size < 256 and v.steps * 64 > v.tile_d * size and 1.25 or 1
-  if has_short_straddling_rows(problem) then scattered = scattered * min(trips, 3) ^ 0.3 end
   local bytes = problem.n * (problem.d * size + problem.m * problem.output.size)
   local memory = scattered * by_block * bytes / machine.memory
   local from_l2 = 2 * row_bytes * v.warps_d * (by_block * v.tile_m + columns) / machine.l2
@@ -70,7 +69,8 @@ end
 ---@return fun(c: table, problem: Problem, machine: Machine): number
 function model.cost(epilogue, sized)
   return function(c, problem, machine)
-    return model.time(sized(c, problem, machine.target), machine) + cost.passes(epilogue, problem, machine, "b", {})
+    local share = has_short_straddling_rows(problem) and STRADDLING_SHARE or 1
+    return share * model.time(sized(c, problem, machine.target), machine) + cost.passes(epilogue, problem, machine, "b", {})
   end
 end
 
@@ -100,7 +100,7 @@ end
 ---@param machine Machine
 ---@return table[]
 function model.candidates(sized, warp_n, problem, machine)
-  local list = {}
+  local list, straddles = {}, has_short_straddling_rows(problem)
   for _, warp_m in ipairs({ 32, 16, 64 }) do
     local last_ways
     for _, fill in ipairs(FILLS) do
@@ -112,10 +112,9 @@ function model.candidates(sized, warp_n, problem, machine)
           or sized(c, problem, machine.target).registers > registers) do
           c.loads = c.loads // 2
         end
-        list[#list + 1], last_ways = c, c.warps_d * c.cluster
-        if c.warps_d == 1 and c.loads < steps and has_short_straddling_rows(problem) then
-          list[#list + 1] = tables.merge(c, { warps_d = 2 })
-        end
+        last_ways = c.warps_d * c.cluster
+        if straddles then c.warps_d = max(c.warps_d, 2) end
+        if not straddles or c.loads >= 4 or warp_m == 16 then list[#list + 1] = c end
       end
     end
   end

@@ -192,7 +192,7 @@ function cost.direct(c, problem, machine)
   local memory = (bytes * (2 * bytes < machine.l2_bytes and 1 + passes / 6 or (1 + passes) / 2)
     + m * n * problem.real.size) / machine.memory
   -- Unless all the queries fit in L1, each warp reads its own from L2.
-  local queries = m * d * size > L1_BYTES and m * bytes / (2 * c.team_rows) / (machine.sms * machine.l2) or 0
+  local queries = m * d * size > L1_BYTES and m * bytes * 1.5 / c.team_rows / (machine.sms * machine.l2) or 0
   local waits = 3 + ceil(pieces / c.unroll) * ROUND_TRIP + pieces * 0.08 * c.tile_m
   return overlap(issue + queries, 1.35 * memory, waits)
     + select_cost.filtered(problem.m, n, problem.k, problem.real.size, 256, machine)
