@@ -70,7 +70,8 @@ end
 function model.cost(epilogue, sized)
   return function(c, problem, machine)
     local share = has_short_straddling_rows(problem) and STRADDLING_SHARE or 1
-    return share * model.time(sized(c, problem, machine.target), machine) + cost.passes(epilogue, problem, machine, "b", {})
+    local product = share * model.time(sized(c, problem, machine.target), machine)
+    return product + cost.passes(epilogue, problem, machine, "b", {})
   end
 end
 

@@ -59,6 +59,7 @@ class AllowTest(KernelTest):
         in_parts = knn.SMALL_SLICES + knn.SMALL_CHUNKS + IN_HALVES
         yield job(PACKING[0], "knn-euclid", FP16, 3, 5, every_share(1100, 5), in_parts)
         yield job("direct", "knn-dot", FP32, 3, 40, every_share(200, 40))
+        yield job("sddmm", "knn-cosine", FP32, 3, 40, every_share(200, 40), sizes="64x200")
 
     @jobs
     def test_the_screen_passes_over_what_is_not_allowed(self):
