@@ -87,8 +87,8 @@ local function shortlists(c, problem, machine, queries, rows, listed)
   local visits = queries * stagings * (1 - math.exp(-wanted))
   local tasks = queries * stagings * wanted / c.team_rows + visits * (c.team_rows - 1) / (2 * c.team_rows)
   local task_cycles = c.team_rows * (problem.d / 48 + row_bytes / 160 + 12) + row_bytes / 70 + 30
-  local batches = max(ceil(queries / sddmm.THREADS), min(queries // sddmm.LEAST_BATCH, 3 * machine.sms // stagings))
-  local blocks = stagings * batches
+  local spread = min(queries // sddmm.LEAST_BATCH, sddmm.WAVES * machine.sms // stagings)
+  local blocks = stagings * max(ceil(queries / sddmm.THREADS), spread)
   local all = overlap(tasks * task_cycles / machine.clock, 2 * visits * row_bytes / machine.l2)
   local scoring = ceil(blocks / machine.sms) * (all / blocks + 3 + 2 * staged * row_bytes / machine.l2)
   return scoring + 4 + queries * (400 + 0.8 * rows) / (machine.sms * machine.clock) + 2 * LAUNCH

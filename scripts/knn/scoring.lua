@@ -84,4 +84,12 @@ function scoring.derive(v, metric, step, tensor_cores, quantises)
   v.tile_queries = (asked.real.size == 8 or v.chains > 1 or metric == "cosine") and 2 or 4
 end
 
+---A chain's pieces are loaded in as few equal trips as will do.
+---@param v Scoring
+---@param most integer loads of one row that a lane can have in flight
+---@return integer # in each trip
+function scoring.loads_in_flight(v, most)
+  return autotune.ceil_div(v.chain_pieces, autotune.ceil_div(v.chain_pieces, most))
+end
+
 return scoring

@@ -1,6 +1,7 @@
 -- Search by screen and refine (docs/exactness.md): the parameters, constraints and values of all but the screen itself.
 local autotune = require("host.autotune")
 local operands = require("gemm.operands")
+local scoring = require("knn.scoring")
 
 local PACK_THREADS = 256
 local FALLBACK_STATIC_BYTES = 8 * 1024 + 64
@@ -143,14 +144,14 @@ local function pool_for(v, threads)
   return capacity, capacity * 2 * v.asked.real.size + (capacity < 4096 and 1024 or 2048) + 128
 end
 
----A chain's pieces are loaded in as few equal trips as the registers allow.
+---As many as a refining thread's registers allow.
 ---@param v Screening
 ---@param rows integer that are scored together
 ---@return integer # of each row
 local function loads_in_flight(v, rows)
   local piece_registers = math.max(1, v.width * v.asked.input.size // 4)
   local most = math.max(1, math.min(MOST_LOADS, LOAD_REGISTERS[v.refine_batch] // (rows * piece_registers)))
-  return autotune.ceil_div(v.chain_pieces, autotune.ceil_div(v.chain_pieces, most))
+  return scoring.loads_in_flight(v, most)
 end
 
 ---@param v Screening

@@ -1,17 +1,18 @@
 -- The values and launches of templates/knn/sddmm.cuh, which scores a dense screen's shortlists ahead of refining.
-local autotune = require("host.autotune")
+local scoring = require("knn.scoring")
 
 local THREADS = 512
 local MOST_STAGED, MOST_LOADS = 64, 8
 local HEAD_BYTES = 8 -- of a query's shortlist
 local LEAST_BATCH = 64 -- queries that a block should take, to pay for staging its rows
+local WAVES = 3 -- of blocks, that few queries are spread over
 
 ---@class Sddmm: Screening
 ---@field staged_rows integer
 ---@field sddmm_threads integer
 ---@field sddmm_unroll integer
 
-local sddmm = { THREADS = THREADS, LEAST_BATCH = LEAST_BATCH }
+local sddmm = { THREADS = THREADS, LEAST_BATCH = LEAST_BATCH, WAVES = WAVES }
 
 ---@param problem Problem
 ---@param target Target
@@ -23,7 +24,7 @@ end
 ---@param v Sddmm
 function sddmm.derive(v)
   v.staged_rows, v.sddmm_threads = sddmm.staged_rows(v.asked, v.target), THREADS
-  v.sddmm_unroll = autotune.ceil_div(v.chain_pieces, autotune.ceil_div(v.chain_pieces, MOST_LOADS))
+  v.sddmm_unroll = scoring.loads_in_flight(v, MOST_LOADS)
 end
 
 ---@param v Screening
@@ -41,8 +42,8 @@ function sddmm.launch(routine, v)
     overlap = overlap,
     arguments = { "pointer records", "int rows", "int groups", "int k", "int budget", "pointer scratch" } })
   routine:let("stagings", "ceil_div(rows, $staged_rows)")
-  routine:let("batches", ("max(ceil_div(count, %d), min(count / %d, 3 * sm_count / max(stagings, 1)))")
-    :format(THREADS, LEAST_BATCH))
+  routine:let("batches", ("max(ceil_div(count, %d), min(count / %d, %d * sm_count / max(stagings, 1)))")
+    :format(THREADS, LEAST_BATCH, WAVES))
   routine:launch({ kernel = "score_shortlists", grid = "stagings", grid_y = "batches", threads = THREADS,
     shared = v.staged_rows * v.asked.d * v.asked.input.size, overlap = overlap,
     arguments = { "pointer chunk_a", "int count", "int ceil_div(count, batches)", "pointer slice_b", "int rows",
