@@ -1,4 +1,4 @@
-"""Measures the figures in docs/library.md. It needs a GPU, nvcc and PyTorch."""
+"""Measures what a call costs (docs/library.md). It needs a GPU, nvcc and PyTorch."""
 
 import ctypes
 import statistics
