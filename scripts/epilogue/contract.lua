@@ -13,6 +13,7 @@
 ---@field sharers integer? a thread's adjacent columns that have one value, so that it loads fewer
 ---@field live_rows string|false the address of a count, left by an earlier kernel, of the rows of x to take
 ---@field prefetches boolean? its `begin` only asks for memory, and so is best called before the product
+---@field precedes_gather boolean the next kernel gathers rows, and gains more from L1 than from starting early
 ---@field wants_centre boolean? its results stay the same if a centre is subtracted from all rows, and cancel less
 ---@field addends string|false where its column vector lies as addends, if tensor cores may add its vectors for it
 ---@field needs_promotion boolean its tolerance is tighter than the truncating sums of tensor cores allow

@@ -55,7 +55,7 @@ return function(metric, squared)
     declare = function(v)
       elementwise.declare(v)
       v.metric, v.takes_root = metric, additive and not squared
-      v.wants_centre = additive
+      v.wants_centre, v.precedes_gather = additive, additive
       local width = operands.vector_width(v.problem.d, v.problem.input)
       v.pair_sweep = operands.row_sweep(v.problem.d // width, 2, width * v.problem.input.size == 16 and 4 or 6)
       v.has_vectors, v.needs_promotion = true, v.problem.output.name == "fp32"

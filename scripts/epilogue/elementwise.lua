@@ -12,7 +12,7 @@ local elementwise = {}
 function elementwise.declare(v)
   v.result = v.splits > 1 and v.problem.real or v.problem.output
   v.has_vectors, v.addends, v.needs_promotion, v.longest_chain = false, false, false, false
-  v.span, v.band_registers = 1, 0
+  v.span, v.band_registers, v.precedes_gather = 1, 0, false
   expression.declare(v)
   v.prefetches = v.expression and v.expression.has_matrix and v.splits == 1
 end
@@ -48,7 +48,8 @@ end
 ---@param v Product
 ---@param arguments string[]
 function elementwise.fix_up(run, v, arguments)
-  run:launch({ kernel = "fix_up", grid = "min(patches, 4 * sm_count)", threads = FIXUP_THREADS,
+  -- An odd number of blocks shares out a row of flagged patches evenly, which a factor in common with m would not.
+  run:launch({ kernel = "fix_up", grid = "min(patches, 4 * sm_count - 1)", threads = FIXUP_THREADS,
     overlap = v.target.has.dependent_launch, arguments = expression.passed(v.problem, arguments) })
 end
 

@@ -75,7 +75,7 @@ return function(mainloop, dense)
     consumers = 2,
     ---@param v ProductScreen
     declare = function(v)
-      v.has_vectors, v.needs_promotion, v.longest_chain = true, false, false
+      v.has_vectors, v.needs_promotion, v.longest_chain, v.precedes_gather = true, false, false, true
       v.live_rows = v.is_quantised and "coarse_frame" or v.follows and "coarse_overflow"
       v.addends = not v.element.is_integer and "biases" -- they are floats, which int32 sums cannot take
       v.result, v.span = dense and autotune.dtypes.fp32, dense and 1 or "span"

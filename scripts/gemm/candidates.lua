@@ -53,6 +53,11 @@ local WGMMA_16 = configurations(WGMMA, STREAMING, {
   { 64, 128, 256, 8, 1, "together", 2 },
   { 64, 64, 256, 12, 1, "together", 2 },
 })
+-- Store warps that must copy the results hold their buffers longer, so short sums give up a stage for more of those.
+local LONGEST_WITH_MORE_BUFFERS = 1024
+local WGMMA_16_COPIED = tables.map(WGMMA_16, function(config)
+  return config.tile_m == 128 and tables.merge(config, { stages = config.stages - 1, buffers = 4 }) or config
+end)
 -- Split fp32 has twice the bytes in a stage, and three times the accumulators.
 local WGMMA_32 = configurations(WGMMA, STREAMING, {
   { 128, 128, 384, 3, 2, "together", 2 },
@@ -79,7 +84,9 @@ local LONGEST_RESIDENT = 512
 ---@param machine Machine
 ---@return table[]
 function candidates.wgmma(epilogue, problem, machine)
-  local list = fitted(problem.input.size == 2 and WGMMA_16 or WGMMA_32, epilogue, problem, { machine.sms })
+  local list = problem.input.size == 2 and WGMMA_16 or WGMMA_32
+  if cost.has_copied_results(problem) and problem.d <= LONGEST_WITH_MORE_BUFFERS then list = WGMMA_16_COPIED end
+  list = fitted(list, epilogue, problem, { machine.sms })
   if not problem.op.fixed or problem.output.size > 2 or problem.d > LONGEST_RESIDENT then return list end
   local kept = RESIDENT[problem.n >= problem.m and "b" or "a"]
   if cost.has_ragged_rows(problem) then

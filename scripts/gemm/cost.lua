@@ -88,8 +88,9 @@ end
 ---@param rate number operations a cycle, on an SM that has enough warps
 ---@param registers number a thread's
 ---@param adjacent integer results that a thread stores at once, if the lines are aligned for that
+---@param parts number the writes to each sector if they are not
 ---@return number
-local function grid_time(c, work, machine, rate, registers, adjacent)
+local function grid_time(c, work, machine, rate, registers, adjacent, parts)
   local tile_m, tile_n, splits = c.tile_m, c.tile_n, c.splits or 1
   local steps, step_bytes = ceil(work.d / splits / c.tile_d), (tile_m + tile_n) * c.tile_d * work.size
   local turns = ceil(1.0 * ceil(work.m / tile_m) * ceil(work.n / tile_n) * splits / machine.sms)
@@ -100,8 +101,7 @@ local function grid_time(c, work, machine, rate, registers, adjacent)
   local waits = steps * ROUND_TRIP / max(1, c.stages - 1) / together
   local ends = (tile_m * tile_n * 2 * work.result_cycles / machine.clock + 2 * ROUND_TRIP) / together
   local tile = overlap(multiply, steps * step_bytes / machine.l2 * 1.3, waits * 0.7) + ends
-  -- Results that are stored one by one write each sector in several parts.
-  local parts = (work.result_line or 0) % adjacent == 0 and 1 or math.min(4, adjacent + 1)
+  if (work.result_line or 0) % adjacent == 0 then parts = 1 end
   return overlap(turns * tile, memory_time(c, work, machine, parts * work.result_bytes)) + 2 * ROUND_TRIP
 end
 
@@ -113,7 +113,7 @@ function cost.mma(c, work, machine)
   -- Where there is wgmma, the older instruction reaches only part of the rate.
   local rate = double and target.rates.fp64 / (1 + 3.5 * reloads * target.rates.fp64 / 256)
     or target.rates.tensor16 * (target.has.wgmma and 0.62 or 1) / (1 + 8 * reloads) / (work.parts > 1 and 3 or 1)
-  return grid_time(c, work, machine, rate, c.warp_m * warp_n / (double and 16 or 32) + 70, 2)
+  return grid_time(c, work, machine, rate, c.warp_m * warp_n / (double and 16 or 32) + 70, 2, double and 1.6 or 3)
 end
 
 ---@type MainloopCost
@@ -125,7 +125,8 @@ function cost.fma(c, work, machine)
   if work.is_integer then peak = peak / (c.step == 4 and 2 or 8) end
   local reloads = (1 / c.thread_m + 1 / thread_n) * (double and 2 or 1) -- in words, for each product
   local rate = 1 / (1.1 / peak + 2.2 * reloads / rates.fp32)
-  return grid_time(c, work, machine, rate, c.thread_m * thread_n * (double and 2 or 1) + 56, double and 2 or 4)
+  return grid_time(c, work, machine, rate, c.thread_m * thread_n * (double and 2 or 1) + 56, double and 2 or 4,
+    double and 3 or 4)
 end
 
 ---Each thread walks along its own two rows, at two loads a term. It is there to be compared with, and a kernel
@@ -164,6 +165,18 @@ end
 ---@return boolean # whether the rows of both matrices are read in place, and end in the middle of a sector
 function cost.has_ragged_rows(problem)
   return problem.op.fixed ~= nil and problem.input.size == 2 and problem.d % 16 == 8
+end
+
+---@param problem Problem
+---@return integer # the elements in a line of the result, as it lies in memory
+local function result_line(problem)
+  return problem.options["col-major"] and problem.m or problem.n
+end
+
+---@param problem Problem
+---@return boolean # whether its results are of 16 bits, in lines that TMA cannot store, so that store warps copy them
+function cost.has_copied_results(problem)
+  return problem.output.size == 2 and result_line(problem) % 8 ~= 0
 end
 
 ---The call itself, and all its kernels but the product.
@@ -206,7 +219,7 @@ function cost.of_family(epilogue, mainloop, needs)
     local work = { m = problem.m, n = problem.n, d = problem.d, size = size, result_bytes = problem.output.size,
       a_straddles = straddles(a_line), b_straddles = straddles(b_line), is_integer = problem.input.is_integer,
       is_ragged = cost.has_ragged_rows(problem),
-      result_line = problem.options["col-major"] and problem.m or problem.n,
+      result_line = result_line(problem),
       result_cycles = cycles * max(1, problem.output.size / 3),
       parts = size == 4 and problem.math ~= "tf32" and 2 or 1 }
     local sums = splits > 1 and LAUNCH + 0.04 * splits + 1.0 * problem.m * problem.n * (splits * problem.real.size + 8)

@@ -16,6 +16,7 @@ local tables = require("host.table_tools")
 local function derive(v, epilogue)
   operands.derive(v, epilogue, { aligned = true, tensor = true })
   local double = v.element.size == 8
+  v.realigns = double
   v.warp_n = v.tile_m * v.tile_n * 32 // (v.threads * v.warp_m)
   v.shared = v.stages * (v.tile_m + v.tile_n) * v.tile_d * v.element.size * v.parts
   local step_bytes = (v.warp_m + v.warp_n) * v.step * v.element.size * v.parts -- two steps are held at once

@@ -80,6 +80,7 @@ local LOADS_IN_FLIGHT = 10
 ---@field totals_in_memory boolean those of finished chains are kept out of the registers
 ---@field chain integer the most terms that are added to one accumulator
 ---@field staged boolean results pass through shared memory
+---@field realigns boolean lanes swap results, to store them in pairs at any pitch
 ---@field adds_vectors boolean the tensor cores add the epilogue's vectors (templates/gemm/wgmma/addends.cuh)
 
 local operands = { ADDEND_BYTES = 16, SIDES = { "x", "y" } }
@@ -122,7 +123,7 @@ end
 function operands.derive(v, epilogue, needs)
   local problem = v.problem
   v.epilogue, v.resident, v.splits = epilogue, v.resident or "none", v.splits or 1
-  v.staged, v.adds_vectors, v.depth, v.live_rows = false, false, "d", false
+  v.staged, v.realigns, v.adds_vectors, v.depth, v.live_rows = false, false, false, "d", false
   v.swapped, v.clips = v.resident == "b", needs.clips or false
   v.emulated = needs.tensor == true and problem.precision == "fp32"
   v.element = v.emulated and autotune.dtypes.fp16 or problem.input

@@ -18,6 +18,10 @@ local OVERFLOWING = 2
 local PROBING = 30 -- microseconds for an 8-bit screen's own frame, and its probe
 local SORTING, BLOCK_RATE = 15, 38e3 -- microseconds to sort rows by norm, and the bytes that a block reads in one
 local L1_BYTES = 128 << 10
+-- The terms of staged rows that an SM scores in a cycle. A dot product needs no subtraction.
+local STAGED_TERMS, STAGED_DOT_TERMS = 48, 80
+-- A longer row's sums need totals in fp64 beside them, and `direct` is then so much slower on many queries.
+local ONE_CHAIN, CHAINED_SLOWDOWN = 1024, 1.6
 
 local cost = {}
 
@@ -86,7 +90,8 @@ local function shortlists(c, problem, machine, queries, rows, listed)
   local wanted = min(listed, rows) / stagings
   local visits = queries * stagings * (1 - math.exp(-wanted))
   local tasks = queries * stagings * wanted / c.team_rows + visits * (c.team_rows - 1) / (2 * c.team_rows)
-  local task_cycles = c.team_rows * (problem.d / 48 + row_bytes / 160 + 12) + row_bytes / 70 + 30
+  local terms = problem.op.name:match("dot$") and STAGED_DOT_TERMS or STAGED_TERMS
+  local task_cycles = c.team_rows * (problem.d / terms + row_bytes / 160 + 12) + row_bytes / 70 + 30
   local spread = min(queries // sddmm.LEAST_BATCH, sddmm.WAVES * machine.sms // stagings)
   local blocks = stagings * max(ceil(queries / sddmm.THREADS), spread)
   local all = overlap(tasks * task_cycles / machine.clock, 2 * visits * row_bytes / machine.l2)
@@ -194,7 +199,8 @@ function cost.direct(c, problem, machine)
   -- Unless all the queries fit in L1, each warp reads its own from L2.
   local queries = m * d * size > L1_BYTES and m * bytes * 1.5 / c.team_rows / (machine.sms * machine.l2) or 0
   local waits = 3 + ceil(pieces / c.unroll) * ROUND_TRIP + pieces * 0.08 * c.tile_m
-  return overlap(issue + queries, 1.35 * memory, waits)
+  local chained = queries > 0 and (size == 2 or size == 4) and d > ONE_CHAIN and CHAINED_SLOWDOWN or 1
+  return overlap(chained * (issue + queries), 1.35 * memory, waits)
     + select_cost.filtered(problem.m, n, problem.k, problem.real.size, 256, machine)
 end
 

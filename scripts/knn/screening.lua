@@ -129,7 +129,7 @@ function screening.defaults(problem)
   if problem.k > 2048 then return each(1024, 1) end
   if problem.m < 512 then return each(512, problem.k > 64 and 2 or 1) end -- too few to fill the GPU with small blocks
   if problem.k > 256 then return each(problem.k > 1024 and 512 or 256, problem.d <= 8 and 8 or 4) end
-  if problem.k > 32 then return each(problem.k > 128 and 128 or 64, 4) end
+  if problem.k > 32 then return each((problem.k > 128 or problem.m < 1024) and 128 or 64, 4) end
   if problem.m >= 8192 and problem.n <= 8192 then return each(32, 4) end -- a warp to a query waits least at barriers
   return each(128, 1)
 end

@@ -15,6 +15,7 @@ struct Epilogue : Distance {
 struct Recompute {
     static constexpr bool BY_THE_PAIR = true, BY_THE_PATCH = true;
     static constexpr int PAIR_LANES = ${pair_sweep.lanes}, PAIR_BATCH = ${pair_sweep.batch}; // loads of each row that a lane has in flight
+    static constexpr bool UNDERFLOWS = ${problem.precision ~= "fp16"}; // the square of a difference can; in fp16 none is so small
     const Real *norms; // of the matrix that is y
     Epilogue epilogue;
 
@@ -31,16 +32,16 @@ struct Recompute {
 @end
 
     static __device__ Real add_term(Real sum, Real x, Real y) { return fma(x - y, x - y, sum); }
-    // The difference of two fp16 numbers is too large for its square to underflow, so there 0 is exact.
-    static __device__ bool in_range(Real sum) { return (${problem.precision == "fp16"} || sum >= Epilogue::LEAST_TRUSTED) && sum < INFINITE; }
-    static __device__ Real result_of(Real sum, Real) { return Epilogue::apply(sum); }
+    static __device__ bool in_range(Real sum) { return (!UNDERFLOWS || sum >= Epilogue::LEAST_TRUSTED) && sum < INFINITE; }
+    static __device__ Real result_of(Real sum, Real) { return sum == 0 ? 0 : Epilogue::apply(sum); } // the quick root needs a positive number
 
-    // Each batch is a chain of its own, and many chains are added in fp64.
+    // Each batch is a chain of its own, and many chains are added in fp64. Only equal rows give 0.
     static __device__ __forceinline__ Real sum_pair(const Matrices &job, Coord at)
     {
         constexpr int STRIDE = PAIR_LANES * LOAD_WIDTH;
         const Input *a = job.a.data + (size_t)at.row * D, *b = job.b.data + (size_t)at.column * D;
         ${pair_sweep.batches > 16 and "double" or "Real"} total = 0;
+        bool differ = false;
 #pragma unroll 1
         for (int batch = 0; batch < ${pair_sweep.batches}; batch++) {
             int first = batch * PAIR_BATCH * STRIDE + threadIdx.x % PAIR_LANES * LOAD_WIDTH;
@@ -51,10 +52,15 @@ struct Recompute {
                     x[i] = load_vector<LOAD_WIDTH>(a + first + i * STRIDE), y[i] = load_vector<LOAD_WIDTH>(b + first + i * STRIDE);
             Real sum = 0;
 #pragma unroll
-            for (int i = 0; i < PAIR_BATCH * LOAD_WIDTH; i++)
-                sum = add_term(sum, widen(x[i / LOAD_WIDTH].at[i % LOAD_WIDTH]), widen(y[i / LOAD_WIDTH].at[i % LOAD_WIDTH]));
+            for (int i = 0; i < PAIR_BATCH * LOAD_WIDTH; i++) {
+                Real from = widen(x[i / LOAD_WIDTH].at[i % LOAD_WIDTH]), to = widen(y[i / LOAD_WIDTH].at[i % LOAD_WIDTH]);
+                sum = add_term(sum, from, to);
+                differ |= from != to;
+            }
             total += sum;
         }
+        if (UNDERFLOWS && differ && total == 0)
+            total = ${problem.real.size == 4 and "0x1p-126f" or "0x1p-1022"};
         return (Real)sum_over_lanes<PAIR_LANES>(total);
     }
 

@@ -1,5 +1,4 @@
 @include "knn/score.cuh"
-@include "ptx/prefetch.cuh"
 @include(selector.template)
 @if asked.is_filtered and not asked.collector then include "knn/mask_scores.cuh" end
 // Scores every pair. A team takes a few rows and a few queries at a time, and the warps of a block
@@ -20,8 +19,7 @@ score_pairs(const Coordinate *a, unsigned count, const Coordinate *b, unsigned n
     if (top == 0) // or all warps would wait together for each piece of a query to come from memory
 #pragma unroll
         for (const Coordinate *query : queries)
-            for (unsigned byte = threadIdx.x % 32 * 128; byte < TERMS * sizeof(Coordinate); byte += 32 * 128)
-                prefetch_to_l2(reinterpret_cast<const char *>(query) + byte);
+            prefetch_row<32>(query);
     Score scores[QUERIES];
     measure<QUERIES, ROWS, ${unroll}>(queries, b, min(row, n - 1), scores);
 #pragma unroll

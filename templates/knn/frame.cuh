@@ -1,6 +1,5 @@
 @include "knn/rows.cuh"
 @include "common/sample.cuh"
-@include "ptx/prefetch.cuh"
 @if not is_quantised then include "ptx/halves.cuh" end
 @local single = asked.real.size == 4
 // The frame of reference that rows are rounded in: a centre, near the middle of the corpus, and
@@ -121,8 +120,7 @@ extern "C" __global__ void __launch_bounds__(FRAME_THREADS) choose_frame(const C
         __syncthreads();
     }
     if (!COSINE && TERMS > FRAME_THREADS && n > 0) // or each round of columns would wait for memory in turn
-        for (unsigned byte = threadIdx.x % 16 * 128; byte < TERMS * sizeof(Coordinate); byte += 16 * 128)
-            prefetch_to_l2(reinterpret_cast<const char *>(sample(min(threadIdx.x / 16, SAMPLES - 1u))) + byte);
+        prefetch_row<16>(sample(min(threadIdx.x / 16, SAMPLES - 1u)));
     Score spread = 0;
     double squares = 0;
 @if is_quantised then

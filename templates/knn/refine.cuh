@@ -1,4 +1,3 @@
-@include "ptx/prefetch.cuh"
 @include "select/selector.cuh"
 @local own = follows and "search.own" or "blockIdx.x"
 // From a query's records to its exact neighbours, a block for each query. First the rows with about the
@@ -130,8 +129,7 @@ refine(const Coordinate *a, const Coordinate *b, Score *scores, long long *indic
 @end
     Search search{a, b, scores, indices, k, first_row, rows${asked.is_filtered and ", allow" or ""}${follows and ", own" or ""}};
     // The query is first needed after the records, by when its first bytes have arrived.
-    if (unsigned byte = threadIdx.x * 128; byte < TERMS * sizeof(Coordinate))
-        prefetch_to_l2(reinterpret_cast<const char *>(search.query(${own})) + byte);
+    prefetch_row<SEARCH_THREADS>(search.query(${own}));
     SearchMemory &memory = *reinterpret_cast<SearchMemory *>(search_memory);
     if (threadIdx.x == SEARCH_THREADS - 1)
         memory.query = facts[blockIdx.x];

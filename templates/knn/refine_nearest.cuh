@@ -1,4 +1,3 @@
-@include "ptx/prefetch.cuh"
 // Refining for k = 1, where a query has few groups and nearly always one candidate. A lane looks after
 // each query, and its team scores the cell with the lowest estimate. Any other cells that are under the
 // limit which this gives go through a queue to the warp's teams, and a whole group takes the whole warp.
@@ -117,9 +116,8 @@ refine(const Coordinate *a, const Coordinate *b, Score *scores, long long *indic
     bool owns = lane % TEAM < OWNERS && first + lane % TEAM < count;
     wait_for_last_kernel();
     // A team takes its queries in turn, and short ones alone would keep too few loads in flight.
-#pragma unroll
-    for (int byte = 0; byte < TERMS * sizeof(Coordinate) && TERMS * sizeof(Coordinate) <= 512; byte += 128)
-        prefetch_to_l2(reinterpret_cast<const char *>(search.query(which)) + byte);
+    if constexpr (TERMS * sizeof(Coordinate) <= 512)
+        prefetch_row<1>(search.query(which));
     Records records(all_records, group_count, which);
     Leaders leaders(records.best, group_count);
     float second = records.runners_up[leaders.group].second, runner_up = fminf(leaders.estimates.at[1], second);

@@ -4,7 +4,7 @@
 @include "knn/batch.cuh"
 // The fallback's main phase. A warp takes a tile of pairs of an overflowed query and a row. It finds those
 // whose estimates are under their queries' limits, and scores them.
-constexpr int TILE_PAIRS = RUN_ROWS * TILE_QUERIES;
+constexpr int TILE_PAIRS = RUN_ROWS * TILE_QUERIES, LANE_PAIRS = TILE_PAIRS / 32;
 
 // A tile is 32 queries by 16 rows, as the tensor cores like it. If a few queries' estimates need only be
 // read, it is 512 rows of one query's line of keys (`is_line`). Its pairs are numbered along the rows, and each lane
@@ -14,13 +14,13 @@ struct Tile {
     bool is_line;
     unsigned run_start = NO_ROW; // in its line, if this lane's run is kept
 
-    __device__ unsigned query_of(unsigned pair) const { return query + (is_line ? 0 : pair / 16); }
-    __device__ unsigned place_of(unsigned pair) const { return place + (is_line ? pair : pair % 16); }
+    __device__ unsigned query_of(unsigned pair) const { return query + (is_line ? 0 : pair / RUN_ROWS); }
+    __device__ unsigned place_of(unsigned pair) const { return place + (is_line ? pair : pair % RUN_ROWS); }
 
     __device__ __forceinline__ unsigned pair_of_lane(int i) const
     {
         unsigned lane = threadIdx.x % 32;
-        return is_line ? i * 32 + lane : (i / 4 * 8 + lane % 4 * 2 + i % 2) * 16 + lane / 4 + i / 2 % 2 * 8;
+        return is_line ? i * 32 + lane : (i / 4 * 8 + lane % 4 * 2 + i % 2) * RUN_ROWS + lane / 4 + i / 2 % 2 * 8;
     }
 
     // For a whole warp. Null if that pair's run is not kept.
@@ -36,9 +36,9 @@ __device__ __forceinline__ unsigned screen_tile(const Batch &batch, Tile tile, K
 {
     auto item_of = [&](int i) -> const Overflow::Item & { return batch.items[min(tile.query_of(tile.pair_of_lane(i)), batch.count - 1)]; };
     auto row_of = [&](int i) { return batch.row_at(min(tile.place_of(tile.pair_of_lane(i)), batch.rows - 1)); };
-    float estimates[16];
+    float estimates[LANE_PAIRS];
 #pragma unroll
-    for (int i = 0; i < 16; i++)
+    for (int i = 0; i < LANE_PAIRS; i++)
         estimates[i] = kept.all ? kept.all[item_of(i).query * kept.pitch + row_of(i)] : -FAR;
 @if multiplies then
     if (!kept.all) {
@@ -49,17 +49,22 @@ __device__ __forceinline__ unsigned screen_tile(const Batch &batch, Tile tile, K
         const Coordinate *from[] = {batch.search.row(row_of(0)), batch.search.row(row_of(2))};
         WarpEstimates<TILE_QUERIES, ${math.max(1, width // (is_integer and 4 or 2))}, false> made(from, {true, true}, queries, frame, frame.scale);
 #pragma unroll
-        for (int i = 0; i < 16; i++)
+        for (int i = 0; i < LANE_PAIRS; i++)
             estimates[i] = made[i];
     }
 @end
     unsigned due = 0;
 #pragma unroll
-    for (int i = 0; i < 16; i++) {
+    for (int i = 0; i < LANE_PAIRS; i++) {
         unsigned query = tile.query_of(tile.pair_of_lane(i)), place = tile.place_of(tile.pair_of_lane(i));
         due |= unsigned(!(estimates[i] > item_of(i).limit) & (query < batch.count) & (place < batch.rows)) << i;
     }
     return due;
+}
+
+__device__ __forceinline__ unsigned union_over_lanes(unsigned bits)
+{
+    return combine_over_lanes<32>(bits, [](unsigned x, unsigned y) { return x | y; });
 }
 
 // Lists the pairs that are due, in the warp's own `list`, and adds their runs to the lines.
@@ -67,13 +72,13 @@ __device__ __forceinline__ void list_pairs(const Batch &batch, Tile &tile, unsig
 {
     unsigned lane = threadIdx.x % 32, count = 0, runs = ${asked.collector and "~0u" or 0};
 #pragma unroll 1
-    for (unsigned any = combine_over_lanes<32>(due, [](unsigned x, unsigned y) { return x | y; }); any != 0; any &= any - 1) {
+    for (unsigned any = union_over_lanes(due); any != 0; any &= any - 1) {
         unsigned i = __ffs(any) - 1, lanes = __ballot_sync(~0u, due >> i & 1), pair = tile.pair_of_lane(i);
         if (due >> i & 1)
             list[count + __popc(lanes & ((1u << lane) - 1))] = pair, runs |= 1u << pair / RUN_ROWS;
         count += __popc(lanes);
     }
-    runs = combine_over_lanes<32>(runs, [](unsigned x, unsigned y) { return x | y; });
+    runs = union_over_lanes(runs);
     if (unsigned query = tile.query_of(lane * RUN_ROWS), place = tile.place_of(lane * RUN_ROWS); runs >> lane & 1 && query < batch.count && place < batch.rows)
         tile.run_start = batch.add_run(query, place);
     __syncwarp();

@@ -1,6 +1,7 @@
 @include "common/lanes.cuh"
 @include "common/types.cuh"
 @include "ptx/launch.cuh"
+@include "ptx/prefetch.cuh"
 // The caller's rows, as every kNN kernel reads them: in pieces of the widest aligned load.
 @local bytes = is_integer and math.min(width, 4) or 1
 @if is_integer then
@@ -63,6 +64,13 @@ __device__ __forceinline__ PieceWords load_words(const Coordinate *row, int firs
 }
 
 __device__ __forceinline__ Piece load_piece(const Coordinate *row, int first, bool exists = true) { return piece_of(load_words(row, first, exists)); }
+
+// For an aligned set of LANES threads, which take the row's cache lines in turn.
+template <int LANES> __device__ __forceinline__ void prefetch_row(const Coordinate *row)
+{
+    for (unsigned byte = threadIdx.x % LANES * 128; byte < TERMS * sizeof(Coordinate); byte += LANES * 128)
+        prefetch_to_l2(reinterpret_cast<const char *>(row) + byte);
+}
 
 @local single = asked.real.size == 4
 constexpr Score LARGEST_SCORE = ${single and "0x1.fffffep127f" or "0x1.fffffffffffffp1023"};

@@ -1,6 +1,5 @@
 @include "knn/search.cuh"
 @include(is_integer and "knn/integer/estimates.cuh" or "knn/estimates.cuh")
-@include "ptx/prefetch.cuh"
 @if prefetch == 1 then include "ptx/prefetch_range.cuh" end
 // A screen for few queries, which is bound by memory: it reads the caller's corpus once, and makes no
 // copy of it. A block has 16 groups, whose slots its warps share.

@@ -91,13 +91,13 @@ __device__ __forceinline__ void score_staged(const Coordinate *a, unsigned query
     }
 }
 
-// A block takes STAGED_ROWS rows and `batch` queries, at most one for each thread.
+// A block takes STAGED_ROWS rows and `batch` queries, at most one for each thread. It does not let `refine` start
+// early, which would leave that with as little L1 as this has.
 extern "C" __global__ void __launch_bounds__(SDDMM_THREADS, 1)
 score_shortlists(const Coordinate *a, unsigned count, unsigned batch, const Coordinate *b, unsigned rows, const float *estimates, unsigned columns,
                  unsigned *scratch)
 {
     extern __shared__ __align__(16) unsigned char search_memory[];
-    let_next_kernel_start();
     unsigned top = blockIdx.x * STAGED_ROWS, staged = min(rows - top, STAGED_ROWS + 0u);
     const Piece *from = reinterpret_cast<const Piece *>(b + (size_t)top * TERMS);
 #pragma unroll 8

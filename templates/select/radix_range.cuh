@@ -1,3 +1,4 @@
+@include "common/prefix_sum.cuh"
 @include "select/keys.cuh"
 // The state of a radix select: a range of entries that always holds the k-th best. Each pass counts
 // the entries inside the range into a histogram of 2^BITS bins, and narrows the range to the bin that
@@ -16,11 +17,7 @@ template <int BINS> struct HistogramScan {
 #pragma unroll
         for (int i = 0; i < COUNT; i++)
             total += bins[first + i];
-#pragma unroll
-        for (int distance = 1; distance < 32; distance *= 2) {
-            unsigned below = __shfl_up_sync(~0u, before + total, distance);
-            before += threadIdx.x % 32 >= distance ? below : 0;
-        }
+        before = sum_through_lane(total) - total;
     }
 };
 

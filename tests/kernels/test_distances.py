@@ -62,6 +62,22 @@ def clusters(count):
     return partial(in_clusters, count)
 
 
+def repeated(random, dtype, m, n, d):
+    """Each row is one of eight, so a patch has many equal pairs, but too few to share the loads."""
+    rows, _ = data.normal(random, dtype, 8, 0, d)
+    return tuple([list(rows[i % 8]) for i in range(count)] for count in (m, n))
+
+
+def barely_apart(random, dtype, m, n, d):
+    """Such pairs differ in one place, by so little that the square underflows."""
+    a, b = repeated(random, dtype, m, n, d)
+    place = random.randrange(d)
+    for rows, value in ((a, 0.0), (b, 2.0 ** (-600 if dtype is FP64 else -90))):
+        for row in rows:
+            row[place] = value
+    return a, b
+
+
 def subjects():
     """Each way in which centred rows reach a mainloop."""
     yield Subject("euclid", FP16, 70, "fma", FP32)
@@ -96,3 +112,21 @@ class DistanceTest(KernelTest):
         yield Job(Subject("euclid", FP16, 24, "fma"), [*few_rows, many_batches], NO_ANY_SCALE)
         long_rows = Subject("sqeuclid", FP32, 3101, "naive")
         yield Job(long_rows, [Accurate(clusters(3), 5, 9)], NO_ANY_SCALE)
+
+    @jobs
+    def test_equal_rows_are_at_zero_without_the_slowest_path(self):
+        for dtype in (FP16, BF16, FP32, FP64):
+            subject = Subject("euclid", dtype, 24, "fma")
+            yield Job(subject, [Accurate(repeated, 20, 40)], NO_ANY_SCALE)
+
+    @jobs
+    def test_rows_whose_squared_difference_underflows_are_not_at_zero(self):
+        for dtype in (BF16, FP32, FP64):
+            yield Job(Subject("euclid", dtype, 24, "fma"), [Accurate(barely_apart, 20, 40)])
+
+    @jobs
+    def test_runs_of_patches_cover_the_result(self):
+        """On the shim, these have runs of 2, 8 and 16 patches, and each row ends in a short one."""
+        shapes = ((70, 325), (130, 790), (33, 3700))
+        checks = [Accurate(data.near_duplicates, m, n) for m, n in shapes]
+        yield Job(Subject("euclid", FP16, 8, "fma"), checks)

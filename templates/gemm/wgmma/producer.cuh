@@ -69,7 +69,9 @@ __device__ __forceinline__ void produce(Pipeline pipeline, const TileScheduler &
     constexpr bool X_IS_READY = RESIDENT && ${x_is_input}; // it is the caller's own, so it can load while the last kernel runs
     auto await_operands = [&] {
         wait_for_last_kernel();
-        let_next_kernel_start();
+        // A kernel that starts early keeps this one's split of L1 and shared memory, and so has almost no L1.
+        if constexpr (${not precedes_gather})
+            let_next_kernel_start();
         maps.choose();
     };
     if constexpr (!X_IS_READY)
