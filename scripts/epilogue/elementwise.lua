@@ -48,7 +48,7 @@ end
 ---@param v Product
 ---@param arguments string[]
 function elementwise.fix_up(run, v, arguments)
-  -- An odd number of blocks shares out a row of flagged patches evenly, which a factor in common with m would not.
+  -- The number is odd, or with a round m one row of flagged patches would be dealt to a few of the blocks.
   run:launch({ kernel = "fix_up", grid = "min(patches, 4 * sm_count - 1)", threads = FIXUP_THREADS,
     overlap = v.target.has.dependent_launch, arguments = expression.passed(v.problem, arguments) })
 end

@@ -9,17 +9,18 @@
 //     by the patch   where many are due, the block shares the loads, and sums with `add_term`
 //     at_any_scale   a whole warp works out any that is left, such as one whose sum was not `in_range`
 //
-// `result_of` turns a sum into a result, given what was stored; pairs must not need that. Which way a result
-// takes depends on its own patch alone, so the order in which threads fill the lists cannot change any bits.
+// `sum_pair` gives 0 only where that is exact. `result_of` turns a sum into a result, given what was stored; pairs
+// must not need that. Which way a result takes depends on its own patch alone, so the order in which threads fill
+// the lists cannot change any bits.
 constexpr int BATCH_PATCHES = 16;
 
 template <class Recompute> struct Batch {
     static constexpr int MOST_PAIRS = Recompute::BY_THE_PAIR ? 8 * PATCH : 2 * PATCH; // beyond so many, sharing the loads pays
     static_assert(PATCH == 32, "a lane looks after a column, and a word has a bit for each row");
 
-    Coord patches[BATCH_PATCHES];       // where each is, among all the result's
+    Coord patches[BATCH_PATCHES];       // their rows and columns in the grid of patches
     unsigned due[BATCH_PATCHES][PATCH]; // for each column, the rows that have yet to be recomputed
-    unsigned crowded, unfinished;       // a bit for each patch that has too many pairs to list, or one that was out of range
+    unsigned crowded, unfinished;       // a bit for each patch: it has too many pairs to list; a pair's sum was out of range
     unsigned pair_count;
     unsigned short pairs[BATCH_PATCHES * MOST_PAIRS]; // patch, row and column, as digits in base PATCH
 
@@ -50,7 +51,7 @@ template <class Recompute> struct Batch {
             atomicOr(&crowded, 1u << patch);
     }
 
-    // Each warp lists a few rows of all the `sparse` patches, row by row, so that the pairs which share a row of a
+    // Each warp lists a few rows of all the `sparse` patches, row by row, so that pairs which share a row of `a`
     // are summed together and find it in L1.
     __device__ __forceinline__ void list_pairs(unsigned sparse)
     {
@@ -119,7 +120,7 @@ template <class Recompute> struct Batch {
             }
     }
 
-    // For the whole block. `flagged` has a bit for each patch, and this thread knows `where` patch `own` is, if there is such a one.
+    // For the whole block. `flagged` has a bit for each patch, and a thread whose `own` is one of them knows `where` that is.
     __device__ __forceinline__ void fix(const Recompute &recompute, const Matrices &job, unsigned flagged, unsigned own, Coord where)
     {
         __syncthreads();
@@ -147,8 +148,8 @@ template <class Recompute> struct Batch {
 };
 
 // Patches are dealt out to all the blocks, because flags come in clumps. Where there are enough, they go in
-// runs along the rows, whose pairs share their rows of a. Runs are numbered down the result, so that
-// blocks which work together share their rows of b in L2.
+// runs along the rows, whose pairs share their rows of `a`. Runs are numbered down the result, so that
+// blocks which work together share their rows of `b` in L2.
 template <class Recompute> __device__ __forceinline__ void fix_patches(Recompute recompute, const Matrices &job, const unsigned char *flags)
 {
     __shared__ Batch<Recompute> batch;
