@@ -6,10 +6,10 @@
 // Device         NVIDIA H100 80GB HBM3, sm_90
 // Chosen as      the winner for this device and problem
 // Family         wgmma
-// Configuration  tile_m=192,tile_n=64,tile_d=128,threads=512,stages=8,cluster=1,order=8,resident=b,schedule=staggered,waves=1,buffers=2,evict=first
+// Configuration  tile_m=192,tile_n=64,tile_d=128,threads=512,stages=10,cluster=1,order=2,resident=b,schedule=staggered,waves=1,buffers=2,evict=first
 // Method         fp16 tensor cores
-// Time           112.90 us, against 296.67 us for pad + cuBLAS + pass
-// Measured with  normal data, driver 580.178.04, NVRTC 13.0, 2026-12-31T18:37:53Z
+// Time           112.13 us, against 296.19 us for pad + cuBLAS + pass
+// Measured with  normal data, driver 580.178.04, NVRTC 13.0, 2027-01-01T00:35:52Z
 // Licence        MIT
 //
 // Made by        autotune export --op euclid --fp16 --shape 2000x50000x300 --device 'NVIDIA H100 80GB HBM3'
@@ -301,7 +301,7 @@ constexpr int TILE_M = 192;
 constexpr int TILE_N = 64;
 constexpr int TILE_D = 128; // the terms in a k-tile
 constexpr int THREADS = 512;
-constexpr int STAGES = 8;
+constexpr int STAGES = 10;
 constexpr bool X_MN_MAJOR = false, Y_MN_MAJOR = false; // stored with its rows as columns; otherwise K-major
 constexpr bool SWAPPED = true; // a tile is a piece of the result's transpose
 constexpr bool SPLIT_K = false; // several blocks share a tile's sum, and a second kernel adds their parts in order
@@ -334,7 +334,7 @@ __device__ __forceinline__ KRange k_range(int d, int split, int splits)
 // that run together then share their operands in L2.
 __device__ __forceinline__ Coord rasterise(unsigned index, Extent grid)
 {
-    constexpr unsigned GROUP_ROWS = 8;
+    constexpr unsigned GROUP_ROWS = 2;
     unsigned first = index / grid.columns / GROUP_ROWS * GROUP_ROWS, within = index - first * grid.columns;
     unsigned height = min(grid.rows - first, GROUP_ROWS);
     return {first + within % height, within / height};
@@ -498,7 +498,7 @@ struct SharedStorage {
         unsigned long long full, empty;
     } barriers[STAGES];
 };
-static_assert(sizeof(SharedStorage) == 188544, "the plan must give a block this much shared memory");
+static_assert(sizeof(SharedStorage) == 223392, "the plan must give a block this much shared memory");
 static_assert(STAGE_BYTES % 1024 == 0 && TILE_N * sizeof(Addend) % 1024 == 0, "the swizzle goes by address, and repeats every 1024 bytes");
 
 extern __shared__ __align__(1024) unsigned char shared_memory[];
@@ -791,7 +791,9 @@ __device__ __forceinline__ void produce(Pipeline pipeline, const TileScheduler &
     constexpr bool X_IS_READY = RESIDENT && true; // it is the caller's own, so it can load while the last kernel runs
     auto await_operands = [&] {
         wait_for_last_kernel();
-        let_next_kernel_start();
+        // A kernel that starts early keeps this one's split of L1 and shared memory, and so has almost no L1.
+        if constexpr (false)
+            let_next_kernel_start();
         maps.choose();
     };
     if constexpr (!X_IS_READY)
@@ -1513,46 +1515,72 @@ template <class Recompute> __device__ __forceinline__ void sum_patch(const Matri
 }
 
 // The fix-up pass recomputes the results that the product could not get right. Usually no patch is
-// flagged, and it only looks. Otherwise a block takes a batch of flagged patches, and each warp finds
-// which results of one are due. They are recomputed in the cheapest of three ways that the Recompute offers:
+// flagged, and it only looks. Otherwise a block takes a batch of patches, and its warps find which results
+// of the flagged ones are due. They are recomputed in the cheapest of three ways that the Recompute offers:
 //
 //     by the pair    the few of a patch join one list for the block, and PAIR_LANES lanes call `sum_pair` for each
 //     by the patch   where many are due, the block shares the loads, and sums with `add_term`
 //     at_any_scale   a whole warp works out any that is left, such as one whose sum was not `in_range`
 //
-// `result_of` turns a sum into a result, given what was stored; pairs must not need that. Which way a result
-// takes depends on its own patch alone, so the order in which threads fill the lists cannot change any bits.
+// `sum_pair` gives 0 only where that is exact. `result_of` turns a sum into a result, given what was stored; pairs
+// must not need that. Which way a result takes depends on its own patch alone, so the order in which threads fill
+// the lists cannot change any bits.
+constexpr int BATCH_PATCHES = 16;
+
 template <class Recompute> struct Batch {
     static constexpr int MOST_PAIRS = Recompute::BY_THE_PAIR ? 8 * PATCH : 2 * PATCH; // beyond so many, sharing the loads pays
     static_assert(PATCH == 32, "a lane looks after a column, and a word has a bit for each row");
 
-    Coord corners[FIXUP_WARPS];
-    unsigned due[FIXUP_WARPS][PATCH]; // for each column, the rows that have yet to be recomputed
-    bool crowded[FIXUP_WARPS];
+    Coord patches[BATCH_PATCHES];       // their rows and columns in the grid of patches
+    unsigned due[BATCH_PATCHES][PATCH]; // for each column, the rows that have yet to be recomputed
+    unsigned crowded, unfinished;       // a bit for each patch: it has too many pairs to list; a pair's sum was out of range
     unsigned pair_count;
-    unsigned short pairs[FIXUP_WARPS * MOST_PAIRS]; // patch, row and column, as digits in base PATCH
+    unsigned short pairs[BATCH_PATCHES * MOST_PAIRS]; // patch, row and column, as digits in base PATCH
 
-    // For warp number `patch`. Rows and columns past the end repeat the last, so that no load waits on a branch.
-    __device__ __forceinline__ void inspect(const Recompute &recompute, const Matrices &job, int patch, Coord corner)
+    __device__ Coord place(int patch, unsigned row, unsigned column) const { return {patches[patch].row * PATCH + row, patches[patch].column * PATCH + column}; }
+
+    // For a whole warp. Columns past the end repeat the last, so that no load waits on a branch.
+    __device__ __forceinline__ void inspect(const Recompute &recompute, const Matrices &job, int patch)
     {
-        unsigned lane = threadIdx.x % 32, column = min(corner.column + lane, job.size.columns - 1), rows = 0;
-        unsigned last = min(job.size.rows - corner.row, PATCH) - 1;
-#pragma unroll 16 // as many loads in flight as there are registers for
-        for (unsigned i = 0; i < PATCH; i++) {
-            Coord at{corner.row + min(i, last), column};
-            rows |= (unsigned)recompute.is_due(at, widen(job.result(at))) << i;
-        }
-        rows &= column == corner.column + lane ? ~0u >> (31 - last) : 0;
-        int count = sum_over_lanes<32>(__popc(rows));
+        unsigned lane = threadIdx.x % 32, rows = 0;
+        Coord top = place(patch, 0, lane);
+        unsigned column = min(top.column, job.size.columns - 1), height = job.size.rows - top.row;
+        const Output *stored = &job.result({top.row, column});
+        auto look_at = [&](unsigned i) {
+            if (recompute.is_due({top.row + i, column}, widen(stored[i * job.pitch])))
+                rows |= 1u << i;
+        };
+        if (LIKELY(height >= PATCH))
+#pragma unroll
+            for (unsigned i = 0; i < PATCH; i++)
+                look_at(i);
+        else
+#pragma unroll 4
+            for (unsigned i = 0; i < height; i++)
+                look_at(i);
+        rows = column == top.column ? rows : 0;
         due[patch][lane] = rows;
-        if (lane == 0)
-            corners[patch] = corner, crowded[patch] = count > MOST_PAIRS;
-        if (Recompute::BY_THE_PAIR && rows && count <= MOST_PAIRS)
-            for (unsigned place = atomicAdd(&pair_count, __popc(rows)); rows; rows &= rows - 1)
-                pairs[place++] = (patch * PATCH + __ffs(rows) - 1) * PATCH + lane;
+        if (sum_over_lanes<32>(__popc(rows)) > MOST_PAIRS && lane == 0)
+            atomicOr(&crowded, 1u << patch);
     }
 
-    __device__ Coord place(int patch, unsigned row, unsigned column) const { return {corners[patch].row + row, corners[patch].column + column}; }
+    // Each warp lists a few rows of all the `sparse` patches, row by row, so that pairs which share a row of `a`
+    // are summed together and find it in L1.
+    __device__ __forceinline__ void list_pairs(unsigned sparse)
+    {
+        static_assert(BATCH_PATCHES * FIXUP_ROWS == 64 && FIXUP_ROWS == 4, "a hexadecimal digit holds a patch's rows");
+        unsigned top = threadIdx.x / 32 * FIXUP_ROWS, lane = threadIdx.x % 32;
+        unsigned long long own = 0;
+#pragma unroll
+        for (int patch = 0; patch < BATCH_PATCHES; patch++)
+            own |= (sparse >> patch & 1 ? due[patch][lane] >> top & 0xfull : 0) << patch * FIXUP_ROWS;
+#pragma unroll 1
+        for (unsigned row = top; own; row++, own = own >> 1 & 0x7777777777777777) {
+            unsigned long long left = own & 0x1111111111111111;
+            for (unsigned place = atomicAdd(&pair_count, __popcll(left)); left; left &= left - 1)
+                pairs[place++] = ((__ffsll(left) - 1) / FIXUP_ROWS * PATCH + row) * PATCH + lane;
+        }
+    }
 
     // Lanes that have no pair repeat the last one, because a whole warp takes part in the shuffles.
     __device__ __forceinline__ void fix_pairs(const Recompute &recompute, const Matrices &job)
@@ -1564,9 +1592,13 @@ template <class Recompute> struct Batch {
             unsigned patch = pair / (PATCH * PATCH), row = pair / PATCH % PATCH, column = pair % PATCH;
             Coord at = place(patch, row, column);
             Real sum = recompute.sum_pair(job, at);
-            if (index < pair_count && threadIdx.x % LANES == 0 && recompute.in_range(sum)) {
+            if (index >= pair_count || threadIdx.x % LANES != 0)
+                continue;
+            if (sum == 0 || recompute.in_range(sum)) {
                 job.result(at) = narrow(recompute.result_of(sum, 0));
                 atomicAnd(&due[patch][column], ~(1u << row));
+            } else {
+                atomicOr(&unfinished, 1u << patch);
             }
         }
     }
@@ -1576,9 +1608,9 @@ template <class Recompute> struct Batch {
     {
         unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32, rows = due[patch][lane];
         if constexpr (Recompute::BY_THE_PATCH) {
-            if (crowded[patch]) {
+            if (crowded >> patch & 1) {
                 double sums[FIXUP_ROWS] = {};
-                sum_patch<Recompute>(job, corners[patch], sums);
+                sum_patch<Recompute>(job, place(patch, 0, 0), sums);
 #pragma unroll
                 for (int i = 0; i < FIXUP_ROWS; i++)
                     if (unsigned row = warp + i * FIXUP_WARPS; rows >> row & 1 && recompute.in_range((Real)sums[i])) {
@@ -1601,54 +1633,58 @@ template <class Recompute> struct Batch {
             }
     }
 
-    // For the whole block: fixes `count` patches, of which the i-th starts at corner_of(i).
-    template <class CornerOf> __device__ __forceinline__ void fix(const Recompute &recompute, const Matrices &job, int count, CornerOf corner_of)
+    // For the whole block. `flagged` has a bit for each patch, and a thread whose `own` is one of them knows `where` that is.
+    __device__ __forceinline__ void fix(const Recompute &recompute, const Matrices &job, unsigned flagged, unsigned own, Coord where)
     {
-        if (threadIdx.x == 0)
-            pair_count = 0;
         __syncthreads();
-        if (int warp = threadIdx.x / 32; warp < count)
-            inspect(recompute, job, warp, corner_of(warp));
+        if (own < BATCH_PATCHES)
+            patches[own] = where;
+        if (own == 0)
+            crowded = unfinished = pair_count = 0;
+        __syncthreads();
+#pragma unroll 1
+        for (int patch = threadIdx.x / 32; patch < BATCH_PATCHES; patch += FIXUP_WARPS)
+            if (flagged >> patch & 1)
+                inspect(recompute, job, patch);
         __syncthreads();
         if constexpr (Recompute::BY_THE_PAIR) {
+            list_pairs(flagged & ~crowded);
+            __syncthreads();
             fix_pairs(recompute, job);
             __syncthreads();
+            flagged = crowded | unfinished;
         }
 #pragma unroll 1
-        for (int patch = 0; patch < count; patch++)
-            fix_rest(recompute, job, patch);
+        for (; flagged; flagged &= flagged - 1)
+            fix_rest(recompute, job, __ffs(flagged) - 1);
     }
 };
 
-// Patches are dealt out to all the blocks, because flags come in clumps. Where there are enough, they
-// go in runs of four, whose pairs then find the rows that they share in L1.
+// Patches are dealt out to all the blocks, because flags come in clumps. Where there are enough, they go in
+// runs along the rows, whose pairs share their rows of `a`. Runs are numbered down the result, so that
+// blocks which work together share their rows of `b` in L2.
 template <class Recompute> __device__ __forceinline__ void fix_patches(Recompute recompute, const Matrices &job, const unsigned char *flags)
 {
     __shared__ Batch<Recompute> batch;
-    __shared__ unsigned listed;
-    __shared__ unsigned char finders[FIXUP_THREADS]; // the threads that found a flag
-    unsigned across = (job.size.columns + PATCH - 1) / PATCH;
-    size_t patches = (size_t)((job.size.rows + PATCH - 1) / PATCH) * across;
-    unsigned run = Recompute::BY_THE_PAIR && patches >= 4 * gridDim.x ? 4 : 1;
-    auto dealt_to = [&](unsigned thread) { return (thread & -run) * gridDim.x + blockIdx.x * run + (thread & (run - 1)); };
-    for (size_t first = 0; first < patches; first += (size_t)FIXUP_THREADS * gridDim.x) {
-        size_t mine = first + dealt_to(threadIdx.x);
+    __shared__ unsigned flagged_lanes[FIXUP_WARPS];
+    unsigned down = (job.size.rows + PATCH - 1) / PATCH, across = (job.size.columns + PATCH - 1) / PATCH;
+    unsigned longest = Recompute::BY_THE_PAIR ? min(min(down * across / (2 * gridDim.x), across), BATCH_PATCHES + 0u) : 1;
+    unsigned run = 1u << (31 - __clz(longest | 1)), runs = (across + run - 1) / run * down;
+    for (unsigned first = 0; first < runs; first += FIXUP_THREADS / run * gridDim.x) {
+        unsigned number = first + threadIdx.x / run * gridDim.x + blockIdx.x;
+        Coord patch{number % down, number / down * run + threadIdx.x % run};
         wait_for_last_kernel(); // as late as it can be, so that all the setting up comes before it
-        bool flagged = mine < patches && flags[mine];
-        if (threadIdx.x == 0)
-            listed = 0;
-        int count = __syncthreads_count(flagged);
-        if (count == 0)
+        bool is_flagged = patch.column < across && flags[patch.row * across + patch.column];
+        if (!__syncthreads_or(is_flagged))
             continue;
         recompute.load();
-        if (flagged)
-            finders[atomicAdd(&listed, 1u)] = threadIdx.x;
+        if (unsigned lanes = __ballot_sync(~0u, is_flagged); threadIdx.x % 32 == 0)
+            flagged_lanes[threadIdx.x / 32] = lanes;
+        __syncthreads();
 #pragma unroll 1
-        for (int done = 0; done < count; done += FIXUP_WARPS)
-            batch.fix(recompute, job, min(count - done, FIXUP_WARPS), [&](int i) {
-                size_t patch = first + dealt_to(finders[done + i]);
-                return Coord{(unsigned)(patch / across) * PATCH, (unsigned)(patch % across) * PATCH};
-            });
+        for (unsigned start = 0; start < FIXUP_THREADS; start += BATCH_PATCHES)
+            if (unsigned flagged = flagged_lanes[start / 32] >> start % 32 & ((1u << BATCH_PATCHES) - 1))
+                batch.fix(recompute, job, flagged, threadIdx.x - start, patch);
     }
 }
 
@@ -1669,6 +1705,7 @@ struct Epilogue : Distance {
 struct Recompute {
     static constexpr bool BY_THE_PAIR = true, BY_THE_PATCH = true;
     static constexpr int PAIR_LANES = 16, PAIR_BATCH = 5; // loads of each row that a lane has in flight
+    static constexpr bool UNDERFLOWS = false; // the square of a difference can; in fp16 none is so small
     const Real *norms; // of the matrix that is y
     Epilogue epilogue;
 
@@ -1681,16 +1718,16 @@ struct Recompute {
     }
 
     static __device__ Real add_term(Real sum, Real x, Real y) { return fma(x - y, x - y, sum); }
-    // The difference of two fp16 numbers is too large for its square to underflow, so there 0 is exact.
-    static __device__ bool in_range(Real sum) { return (true || sum >= Epilogue::LEAST_TRUSTED) && sum < INFINITE; }
-    static __device__ Real result_of(Real sum, Real) { return Epilogue::apply(sum); }
+    static __device__ bool in_range(Real sum) { return (!UNDERFLOWS || sum >= Epilogue::LEAST_TRUSTED) && sum < INFINITE; }
+    static __device__ Real result_of(Real sum, Real) { return sum == 0 ? 0 : Epilogue::apply(sum); } // the quick root needs a positive number
 
-    // Each batch is a chain of its own, and many chains are added in fp64.
+    // Each batch is a chain of its own, and many chains are added in fp64. Only equal rows give 0.
     static __device__ __forceinline__ Real sum_pair(const Matrices &job, Coord at)
     {
         constexpr int STRIDE = PAIR_LANES * LOAD_WIDTH;
         const Input *a = job.a.data + (size_t)at.row * D, *b = job.b.data + (size_t)at.column * D;
         Real total = 0;
+        bool differ = false;
 #pragma unroll 1
         for (int batch = 0; batch < 1; batch++) {
             int first = batch * PAIR_BATCH * STRIDE + threadIdx.x % PAIR_LANES * LOAD_WIDTH;
@@ -1701,10 +1738,15 @@ struct Recompute {
                     x[i] = load_vector<LOAD_WIDTH>(a + first + i * STRIDE), y[i] = load_vector<LOAD_WIDTH>(b + first + i * STRIDE);
             Real sum = 0;
 #pragma unroll
-            for (int i = 0; i < PAIR_BATCH * LOAD_WIDTH; i++)
-                sum = add_term(sum, widen(x[i / LOAD_WIDTH].at[i % LOAD_WIDTH]), widen(y[i / LOAD_WIDTH].at[i % LOAD_WIDTH]));
+            for (int i = 0; i < PAIR_BATCH * LOAD_WIDTH; i++) {
+                Real from = widen(x[i / LOAD_WIDTH].at[i % LOAD_WIDTH]), to = widen(y[i / LOAD_WIDTH].at[i % LOAD_WIDTH]);
+                sum = add_term(sum, from, to);
+                differ |= from != to;
+            }
             total += sum;
         }
+        if (UNDERFLOWS && differ && total == 0)
+            total = 0x1p-126f;
         return (Real)sum_over_lanes<PAIR_LANES>(total);
     }
 
@@ -2288,13 +2330,13 @@ cudaError_t run(int64_t a, int64_t b, int64_t out, int64_t m, int64_t n, int64_t
     const int64_t strips = max(1, min(spans, 1 * clusters / tile_rows));
     const int64_t jobs = tile_rows * strips;
     launch(queue, kernels::product, {/*grid_x=*/ceil_div(jobs, ceil_div(jobs, clusters)) * 1,
-           /*grid_y=*/1, /*threads=*/512, /*shared_bytes=*/188544, /*cluster=*/1, /*overlap=*/1},
+           /*grid_y=*/1, /*threads=*/512, /*shared_bytes=*/223392, /*cluster=*/1, /*overlap=*/1},
            /*x_map=*/y_map, y_map, /*strips=*/narrow(queue, strips), out_map,
            /*out_is_mapped=*/narrow(queue, out_is_mapped), addends, /*x=*/b, /*y=*/y_packed,
            /*x_pitch=*/d, /*y_pitch=*/int64_t(320), /*d=*/narrow(queue, d), /*splits=*/1, out,
            /*out_pitch=*/n, /*rows=*/narrow(queue, n), /*columns=*/narrow(queue, m),
            /*row_vector=*/int64_t(0), /*column_vector=*/y_norms, flags, centre);
-    launch(queue, kernels::fix_up, {/*grid_x=*/min(patches, 4 * queue.sm_count), /*grid_y=*/1,
+    launch(queue, kernels::fix_up, {/*grid_x=*/min(patches, 4 * queue.sm_count - 1), /*grid_y=*/1,
            /*threads=*/256, /*shared_bytes=*/0, /*cluster=*/1, /*overlap=*/1}, a, b, out,
            /*m=*/narrow(queue, m), /*n=*/narrow(queue, n), /*norms=*/y_norms, flags, centre);
     return queue.status;
