@@ -57,7 +57,7 @@ def readiness(kernel_settings: dict[str, object]) -> float:
     """Milliseconds to open a session and a kernel that is cached on disk, but not loaded."""
     kernel = ctypes.c_void_p()
     start = time.perf_counter()
-    session = _session.Session({})
+    session = _session.Session({}, None)
     _library.open_kernel(session.handle, _library.request(kernel_settings), kernel)
     taken = time.perf_counter() - start
     ctypes.CDLL("libautotune.so.0").autotune_kernel_close(kernel)
