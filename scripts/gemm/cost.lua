@@ -176,7 +176,7 @@ end
 ---@param problem Problem
 ---@return boolean # whether its results are of 16 bits, in lines that TMA cannot store, so that store warps copy them
 function cost.has_copied_results(problem)
-  return problem.output.size == 2 and result_line(problem) % 8 ~= 0
+  return problem.output.size == 2 and result_line(problem) * 2 % operands.MAPPED_PITCH_BYTES ~= 0
 end
 
 ---The call itself, and all its kernels but the product.

@@ -84,6 +84,8 @@ local LOADS_IN_FLIGHT = 10
 ---@field adds_vectors boolean the tensor cores add the epilogue's vectors (templates/gemm/wgmma/addends.cuh)
 
 local operands = { ADDEND_BYTES = 16, SIDES = { "x", "y" } }
+-- TMA stores a result whose pitch is a multiple of this; store warps copy any other.
+operands.MAPPED_PITCH_BYTES = 16
 
 ---The most elements that fit in 16 bytes and divide `count`.
 ---@param count integer

@@ -9,7 +9,6 @@ local tables = require("host.table_tools")
 
 local BOX_BYTES = 64 * 128
 local BARRIER_BYTES = 16 -- a stage's two
-local MAPPED_PITCH_BYTES = 16 -- TMA stores a result whose pitch is a multiple of this; store warps copy any other
 local LONGEST_WITH_ADDENDS = 1024 -- beside longer sums, an epilogue costs little anyway
 
 -- How the register file is shared out, by the number of consumers. One needs no sharing.
@@ -125,7 +124,7 @@ local function map_result(run, v)
   local size = v.result.size
   -- A store's last 16 bytes are written whole, so the lines must end on them too.
   run:let("out_is_mapped", ("$out %% 16 == 0 && $out_pitch %% %d == 0 && $out_columns %% %d == 0")
-    :format(MAPPED_PITCH_BYTES // size, 16 // size))
+    :format(operands.MAPPED_PITCH_BYTES // size, 16 // size))
   run:map({ name = "out_map", when = "out_is_mapped", base = "$out", element = size, columns = "$out_columns",
     rows = "$out_rows", pitch = "$out_pitch * " .. size, box = { 128 // size, 64 }, swizzle = 128 })
   return { { TENSOR_MAP, "out_map", "map out_map" }, { "int ", "out_is_mapped", "int out_is_mapped" } }

@@ -3,6 +3,7 @@
 local integers = require("gemm.integers")
 local machines = require("host.machine")
 local operands = require("gemm.operands")
+local scoring = require("knn.scoring")
 local screening = require("knn.screening")
 local sddmm = require("knn.sddmm")
 local select_cost = require("select.cost")
@@ -20,8 +21,8 @@ local SORTING, BLOCK_RATE = 15, 38e3 -- microseconds to sort rows by norm, and t
 local L1_BYTES = 128 << 10
 -- The terms of staged rows that an SM scores in a cycle. A dot product needs no subtraction.
 local STAGED_TERMS, STAGED_DOT_TERMS = 48, 80
--- A longer row's sums need totals in fp64 beside them, and `direct` is then so much slower on many queries.
-local ONE_CHAIN, CHAINED_SLOWDOWN = 1024, 1.6
+-- A row of several chains needs totals in fp64 beside its sums, and `direct` is then so much slower on many queries.
+local CHAINED_SLOWDOWN = 1.6
 
 local cost = {}
 
@@ -80,17 +81,18 @@ end
 ---@param c table
 ---@param problem Problem
 ---@param machine Machine
+---@param metric Metric
 ---@param queries number
 ---@param rows number
 ---@param listed number a query's rows
 ---@return number
-local function shortlists(c, problem, machine, queries, rows, listed)
+local function shortlists(c, problem, machine, metric, queries, rows, listed)
   local staged, row_bytes = sddmm.staged_rows(problem, machine.target), problem.d * problem.input.size
   local stagings = ceil(rows / staged)
   local wanted = min(listed, rows) / stagings
   local visits = queries * stagings * (1 - math.exp(-wanted))
   local tasks = queries * stagings * wanted / c.team_rows + visits * (c.team_rows - 1) / (2 * c.team_rows)
-  local terms = problem.op.name:match("dot$") and STAGED_DOT_TERMS or STAGED_TERMS
+  local terms = metric == "dot" and STAGED_DOT_TERMS or STAGED_TERMS
   local task_cycles = c.team_rows * (problem.d / terms + row_bytes / 160 + 12) + row_bytes / 70 + 30
   local spread = min(queries // sddmm.LEAST_BATCH, sddmm.WAVES * machine.sms // stagings)
   local blocks = stagings * max(ceil(queries / sddmm.THREADS), spread)
@@ -100,11 +102,12 @@ local function shortlists(c, problem, machine, queries, rows, listed)
 end
 
 ---@param mainloop Mainloop
+---@param metric Metric
 ---@param kind Kind
 ---@param fixed table the values that are not parameters
 ---@param shares_biases boolean the rows of a bundle do
 ---@return Cost
-function cost.screened(mainloop, kind, fixed, shares_biases)
+function cost.screened(mainloop, metric, kind, fixed, shares_biases)
   local with_fixed = { __index = fixed }
   return function(c, problem, machine)
     setmetatable(c, with_fixed)
@@ -147,7 +150,7 @@ function cost.screened(mainloop, kind, fixed, shares_biases)
     local refined = kind.nearest
       and 4 + queries * (20 + groups + row_bytes * (1 + c.bundle) / 18) / (machine.sms * machine.clock)
       or refine(c, problem, machine, queries, record_bytes, kind.shortlists and 0.1 * k or scored)
-    if kind.shortlists then refined = refined + shortlists(c, problem, machine, queries, rows, scored) end
+    if kind.shortlists then refined = refined + shortlists(c, problem, machine, metric, queries, rows, scored) end
     if not (kind.dense or kind.nearest) and rows <= 128 * max(k, 16) then refined = refined * OVERFLOWING end
     if kind.nearest and c.resident == "none" then screen = 1.2 * screen end -- as measured: few tiles share a query
     local time = opening(problem) + pack + slices * chunks * (screen + refined + 4 * LAUNCH)
@@ -199,7 +202,7 @@ function cost.direct(c, problem, machine)
   -- Unless all the queries fit in L1, each warp reads its own from L2.
   local queries = m * d * size > L1_BYTES and m * bytes * 1.5 / c.team_rows / (machine.sms * machine.l2) or 0
   local waits = 3 + ceil(pieces / c.unroll) * ROUND_TRIP + pieces * 0.08 * c.tile_m
-  local chained = queries > 0 and (size == 2 or size == 4) and d > ONE_CHAIN and CHAINED_SLOWDOWN or 1
+  local chained = queries > 0 and (size == 2 or size == 4) and d > scoring.ONE_CHAIN and CHAINED_SLOWDOWN or 1
   return overlap(chained * (issue + queries), 1.35 * memory, waits)
     + select_cost.filtered(problem.m, n, problem.k, problem.real.size, 256, machine)
 end

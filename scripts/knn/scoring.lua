@@ -19,7 +19,7 @@ local CHAIN_TERMS = 128 -- a lane's, so that even the worst roundings stay withi
 ---@field chain_pieces integer
 ---@field tile_queries integer how many queries a warp can score at once with ease
 
-local scoring = {}
+local scoring = { ONE_CHAIN = TEAM * CHAIN_TERMS } -- the longest row whose score needs no more
 
 ---@param problem Problem
 ---@param metric Metric

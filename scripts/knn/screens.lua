@@ -194,7 +194,7 @@ local function screened(mainloop, metric, kind, runs, for_integers)
       { screening.pool_fits, screening.bins_fit, screening.batch_fits }),
     defaults = defaults,
     candidates = defaults,
-    cost = cost.screened(mainloop, kind, fixed, shares_biases),
+    cost = cost.screened(mainloop, metric, kind, fixed, shares_biases),
     plan = stages.plan(screen),
     method = arithmetic .. kind.method,
   })), screen
