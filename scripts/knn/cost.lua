@@ -97,8 +97,8 @@ local function shortlists(c, problem, machine, metric, queries, rows, listed)
   local spread = min(queries // sddmm.LEAST_BATCH, sddmm.WAVES * machine.sms // stagings)
   local blocks = stagings * max(ceil(queries / sddmm.THREADS), spread)
   local all = overlap(tasks * task_cycles / machine.clock, 2 * visits * row_bytes / machine.l2)
-  local scoring = ceil(blocks / machine.sms) * (all / blocks + 3 + 2 * staged * row_bytes / machine.l2)
-  return scoring + 4 + queries * (400 + 0.8 * rows) / (machine.sms * machine.clock) + 2 * LAUNCH
+  local busiest = ceil(blocks / machine.sms) * (all / blocks + 3 + 2 * staged * row_bytes / machine.l2)
+  return busiest + 4 + queries * (400 + 0.8 * rows) / (machine.sms * machine.clock) + 2 * LAUNCH
 end
 
 ---@param mainloop Mainloop
